@@ -17,6 +17,18 @@ pub fn manifests(count: usize, seed: u64) -> Vec<String> {
     (0..count).map(|number| App::new(number, count, &mut random).manifest(&mut random)).collect()
 }
 
+/// `count` Pods that each have this many containers.
+pub fn pods(count: usize, containers: usize, seed: u64) -> Vec<String> {
+    let random = &mut Rng::with_seed(seed);
+    let pod = |number| {
+        let app = App::new(number, count, random);
+        let container = |n| app.container(&format!("part-{n}"), &app.name, random);
+        let containers = indented(&String::from_iter((0..containers).map(container)), 4);
+        app.document("v1", "Pod", &format!("spec:\n  containers:\n{containers}"))
+    };
+    (0..count).map(pod).collect()
+}
+
 /// One manifest for a Pod with no hardening at all.
 pub const SMALL_POD: &str = "apiVersion: v1\nkind: Pod\nmetadata:\n  name: web\nspec:\n  containers:\n    \
     - name: app\n      image: registry.example/web:1.4\n      securityContext:\n        privileged: true\n";
@@ -113,6 +125,11 @@ impl App {
                 ),
             ),
         };
+        self.document(api_version, kind, &body)
+    }
+
+    fn document(&self, api_version: &str, kind: &str, body: &str) -> String {
+        let Self { name, namespace, .. } = self;
         let labels = indented(&self.labels(), 4);
         format!(
             "apiVersion: {api_version}\nkind: {kind}\nmetadata:\n  name: {name}\n  namespace: {namespace}\n  labels:\n{labels}{body}"

@@ -8,14 +8,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, ensure};
 
 /// A server that is silent for this long ends the run with an error.
-const PATIENCE: Duration = Duration::from_secs(10);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Load<'a> {
     pub address: SocketAddr,
     /// Where to POST, such as `/v1/audit`.
     pub path: &'a str,
-    /// Sent in order, as JSON.
+    /// Sent in order, as JSON. An empty one makes a GET.
     pub bodies: &'a [Vec<u8>],
     /// Without this the run ends with the last body, so that the server sees none twice.
     pub repeat: bool,
@@ -97,9 +97,8 @@ impl<'a> Load<'a> {
         start: Instant,
     ) -> Result<Vec<Option<Duration>>> {
         let Self { path, address, .. } = self;
-        let head = format!(
-            "POST {path} HTTP/1.1\r\nHost: {address}\r\nContent-Type: application/json\r\n"
-        );
+        let head =
+            format!("{path} HTTP/1.1\r\nHost: {address}\r\nContent-Type: application/json\r\n");
         let mut stream = BufReader::with_capacity(64 << 10, stream);
         let (mut request, mut answers) = (Vec::new(), Vec::new());
         loop {
@@ -112,7 +111,8 @@ impl<'a> Load<'a> {
             }
             let body = &self.bodies[number % self.bodies.len()];
             request.clear();
-            write!(request, "{head}Content-Length: {}\r\n\r\n", body.len())?;
+            let method = if body.is_empty() { "GET" } else { "POST" };
+            write!(request, "{method} {head}Content-Length: {}\r\n\r\n", body.len())?;
             request.extend_from_slice(body);
             // A request that is late because every connection was waiting has waited too.
             let sent = due.filter(|&due| due < now).unwrap_or_else(|| {

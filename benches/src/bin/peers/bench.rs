@@ -28,6 +28,12 @@ pub fn workspace() -> &'static Path {
     Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/.."))
 }
 
+/// Makes the file's folder if need be.
+pub fn write_file(path: &Path, text: &str) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    Ok(fs::write(path, text)?)
+}
+
 impl Bench {
     pub fn new(binary: Option<PathBuf>, corpus: Option<&Path>) -> Result<Self> {
         let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
@@ -41,9 +47,7 @@ impl Bench {
     }
 
     pub fn write(&self, name: &str, text: &str) -> Result<()> {
-        let path = self.path(name);
-        path.parent().map(fs::create_dir_all).transpose()?;
-        Ok(fs::write(path, text)?)
+        write_file(&self.path(name), text)
     }
 
     /// Makes these the only files of the folder `manifests`.

@@ -2,6 +2,7 @@
 
 mod bench;
 mod exceptions;
+mod interfaces;
 mod limits;
 mod measure;
 mod opa;
@@ -36,13 +37,17 @@ struct Args {
     #[arg(long)]
     binary: Option<PathBuf>,
 
-    /// The share of their counts and waits that the operator's suites run with, for a trial
+    /// The share of their counts and waits that `formats`, `interfaces` and the operator's suites
+    /// run with, for a trial
     #[arg(long, value_name = "FRACTION", default_value_t = 1.0)]
     scale: f64,
 
     /// Makes this process the child that `operator-replay` measures
     #[arg(long, hide = true)]
     replay_pods: Option<usize>,
+
+    #[command(flatten)]
+    interfaces: interfaces::Options,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,6 +56,8 @@ enum Suite {
     Trivy,
     /// 5,000 files in each output format, beside Trivy
     Formats,
+    /// Each command, input form, output format and endpoint; needs helm and kustomize
+    Interfaces,
     /// The same Rego, beside OPA
     Opa,
     /// One thread against two
@@ -84,7 +91,8 @@ fn main() -> Result<ExitCode> {
     for suite in suites {
         match suite {
             Suite::Trivy => trivy::corpus(&mut bench)?,
-            Suite::Formats => trivy::formats(&mut bench)?,
+            Suite::Formats => trivy::formats(&mut bench, scale)?,
+            Suite::Interfaces => interfaces::all(&mut bench, scale, &args.interfaces)?,
             Suite::Opa => opa::same_rego(&mut bench)?,
             Suite::Threads => threads::scaling(&mut bench)?,
             Suite::Exceptions => exceptions::native(&mut bench)?,

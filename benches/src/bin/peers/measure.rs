@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// Work is repeated for this long, and at least three times.
 const SECONDS: f64 = 2.0;
@@ -17,20 +17,36 @@ const SLOW_SECONDS: f64 = 4.0;
 
 pub struct Run {
     words: Vec<OsString>,
+    /// Where it runs.
     folder: PathBuf,
+    /// Where what it prints goes.
+    scratch: PathBuf,
     /// The highest exit status that is no failure.
     status: i32,
 }
 
+#[derive(Clone, Copy)]
 pub struct Measurement {
     /// The median wall time.
     pub seconds: f64,
     pub mebibytes: f64,
+    /// CPU time over wall time. The CPU time comes in steps of 10 ms.
+    pub cores: f64,
 }
 
 impl Run {
     pub fn new(words: Vec<OsString>, folder: &Path) -> Self {
-        Self { words, folder: folder.to_owned(), status: 1 }
+        Self { words, folder: folder.to_owned(), scratch: folder.to_owned(), status: 1 }
+    }
+
+    pub fn inside(self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self }
+    }
+
+    /// With a file piped to its standard input.
+    pub fn fed(self, file: &str) -> Self {
+        let shell = ["sh", "-c", r#"cat "$0" | "$@""#, file].map(OsString::from);
+        Self { words: shell.into_iter().chain(self.words).collect(), ..self }
     }
 
     pub fn with_errors(self) -> Self {
@@ -50,25 +66,38 @@ impl Run {
 
     /// What was printed by whichever program ran last.
     pub fn last_output(&self) -> Result<Vec<u8>> {
-        Ok(fs::read(self.folder.join("stdout"))?)
+        Ok(fs::read(self.scratch.join("stdout"))?)
     }
 
-    /// The first run, under GNU time, gives the memory and warms the file cache.
     pub fn measure(&self) -> Result<Measurement> {
+        self.measure_within(SECONDS, SLOW_SECONDS)
+    }
+
+    /// The first run, under GNU time, gives the memory and the CPU time, and warms the file cache.
+    /// Unless it takes longer than `slow`, more runs follow for about `seconds`.
+    pub fn measure_within(&self, seconds: f64, slow: f64) -> Result<Measurement> {
+        let usage = self.scratch.join("usage");
         let mut watched = Command::new("time");
         watched
-            .args(["--quiet", "--format=%M", "--output=memory"])
+            .args(["--quiet", "--format=%M %U %S", "--output"])
+            .arg(&usage)
             .args(&self.words)
             .current_dir(&self.folder);
         let first = self.time(watched)?;
-        let kibibytes: f64 = fs::read_to_string(self.folder.join("memory"))?.trim().parse()?;
-        let seconds =
-            if first > SLOW_SECONDS { first } else { median(|| self.time(self.command()))? };
-        Ok(Measurement { seconds, mebibytes: kibibytes / 1024.0 })
+        let usage = fs::read_to_string(usage)?;
+        let figures: Vec<f64> =
+            usage.split_whitespace().map(str::parse).collect::<Result<_, _>>()?;
+        let [kibibytes, user, system] = figures[..] else { bail!("GNU time printed `{usage}`") };
+        let seconds = if first > slow {
+            first
+        } else {
+            median_within(seconds, || self.time(self.command()))?
+        };
+        Ok(Measurement { seconds, mebibytes: kibibytes / 1024.0, cores: (user + system) / first })
     }
 
     fn time(&self, mut command: Command) -> Result<f64> {
-        let (stdout, stderr) = (self.folder.join("stdout"), self.folder.join("stderr"));
+        let (stdout, stderr) = (self.scratch.join("stdout"), self.scratch.join("stderr"));
         // A new file, since some file systems flush one that was truncated when it is closed.
         _ = fs::remove_file(&stdout);
         command.stdin(Stdio::null()).stdout(File::create(stdout)?).stderr(File::create(&stderr)?);
@@ -97,9 +126,13 @@ pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (work(), start.elapsed().as_secs_f64())
 }
 
-pub fn median(mut sample: impl FnMut() -> Result<f64>) -> Result<f64> {
+pub fn median(sample: impl FnMut() -> Result<f64>) -> Result<f64> {
+    median_within(SECONDS, sample)
+}
+
+pub fn median_within(seconds: f64, mut sample: impl FnMut() -> Result<f64>) -> Result<f64> {
     let (start, mut samples) = (Instant::now(), Vec::new());
-    while samples.len() < 3 || samples.len() < 101 && start.elapsed().as_secs_f64() < SECONDS {
+    while samples.len() < 3 || samples.len() < 101 && start.elapsed().as_secs_f64() < seconds {
         samples.push(sample()?);
     }
     samples.sort_by(f64::total_cmp);

@@ -49,7 +49,7 @@ pub fn same_rego(bench: &mut Bench) -> Result<()> {
             &format!("OPA, {name}, {} equal findings", found.len()),
             &ours,
             &theirs,
-            Target::AtLeast(20.0),
+            Target::AtLeast(30.0),
         )?;
     }
     Ok(())
@@ -92,7 +92,7 @@ pub fn write_pack(bench: &Bench, pack: &str) -> Result<()> {
     bench.write("driver/data.json", &json!({"k8s": {"version": NEWEST_KUBE_VERSION}}).to_string())
 }
 
-fn modules(folder: &Path) -> Result<Vec<SourceFile>> {
+pub fn modules(folder: &Path) -> Result<Vec<SourceFile>> {
     let mut modules = Vec::new();
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let name = entry?.path().to_string_lossy().into_owned();

@@ -1,7 +1,7 @@
 //! The sidecar and OPA's server, with the same checks, on objects that neither has seen.
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::process::Stdio;
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -32,16 +32,37 @@ pub fn beside_opa(bench: &mut Bench) -> Result<()> {
 }
 
 fn load(bench: &Bench, server: &str, path: &str, bodies: &[Vec<u8>]) -> Result<Measured> {
-    let address: SocketAddr = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-    let mut server =
-        bench.run(&format!("{server} --addr {address}")).command().stderr(Stdio::null()).spawn()?;
-    for _ in (0..300).take_while(|_| TcpStream::connect(address).is_err()) {
-        std::thread::sleep(Duration::from_millis(100));
-    }
-    let measured = Load::new(address, path, bodies).run();
-    server.kill()?;
-    server.wait()?;
-    let measured = measured?;
+    let server = Server::start(bench, server)?;
+    let measured = Load::new(server.address, path, bodies).run()?;
     ensure!(measured.refused == 0, "{path} refused {} requests", measured.refused);
     Ok(measured)
+}
+
+/// A server on a free port of loopback, which ends with this value.
+pub struct Server {
+    pub address: SocketAddr,
+    process: Child,
+}
+
+impl Server {
+    pub fn start(bench: &Bench, line: &str) -> Result<Self> {
+        let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+        let mut command = bench.run(&format!("{line} --addr {address}")).command();
+        let server = Self { address, process: command.stderr(Stdio::null()).spawn()? };
+        for _ in (0..6000).take_while(|_| TcpStream::connect(address).is_err()) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        Ok(server)
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
 }

@@ -16,6 +16,7 @@ use std::time::Instant;
 use anyhow::{Result, anyhow};
 pub use growth::{on_a_server, replayed};
 pub use replay::replay;
+pub use usage::Usage;
 
 use self::stage::Stage;
 use crate::bench::{Bench, Target};
@@ -25,7 +26,7 @@ use crate::bench::{Bench, Target};
 pub struct Scale(pub f64);
 
 impl Scale {
-    fn of(self, full: usize) -> usize {
+    pub fn of(self, full: usize) -> usize {
         (full as f64 * self.0).ceil() as usize
     }
 }
