@@ -11,7 +11,7 @@ use crate::compliance::{Assessor, Compliance, Evidence, Tally};
 use crate::exceptions::is_cluster_scoped;
 use crate::exceptions::rego::{RegoMatches, Runaways};
 use crate::exceptions::{ExceptionSet, InlineExceptions, MatchOptions};
-use crate::manifest::Document;
+use crate::manifest::{self, Document};
 use crate::report::Level;
 use crate::value::{Arena, Value};
 use crate::{Audited, CheckIndex, Checks, FieldPath, Position, Problem, Report, Resource};
@@ -19,14 +19,23 @@ use crate::{Audited, CheckIndex, Checks, FieldPath, Position, Problem, Report, R
 /// A check that runs out of its budget on this many objects is stopped for the rest of the audit.
 const MAX_EXHAUSTIONS: u32 = 4;
 
+/// What an [`Audit`] needs besides checks and exceptions.
 #[derive(Clone, Debug)]
 pub struct AuditOptions {
+    /// The time that Rego sees, and by which the expiry of comments is judged.
     pub now: Timestamp,
     /// Whether findings carry their source line.
     pub excerpts: bool,
     /// Whether `# kubesift:ignore:` and `# trivy:ignore:` comments count.
     pub inline_exceptions: bool,
     pub matching: MatchOptions,
+}
+
+impl AuditOptions {
+    /// With no excerpts, and so that a manifest cannot except its own findings.
+    pub fn at(now: Timestamp) -> Self {
+        Self { now, excerpts: false, inline_exceptions: false, matching: MatchOptions::default() }
+    }
 }
 
 /// Where an object was written.
@@ -54,6 +63,11 @@ pub struct Inspected {
     pub rego: RegoMatches,
 }
 
+/// One run of checks and exceptions over objects that belong together.
+///
+/// Any number of threads may inspect objects at once. [`Audit::finish`] then needs all of the
+/// results, because an exception can depend on an object's owner or its Namespace. The
+/// [crate's documentation](crate#an-audit) has an example.
 #[derive(Debug)]
 pub struct Audit<'a> {
     checks: &'a Checks,
@@ -71,6 +85,25 @@ impl<'a> Audit<'a> {
         let exhaustions = checks.catalog().iter().map(|_| AtomicU32::new(0)).collect();
         let assessor = checks.profile().map(|_| Assessor::new(checks));
         Self { checks, exceptions, options, assessor, exhaustions, runaways: Runaways::default() }
+    }
+
+    /// Runs the checks on each object of a YAML or JSON text, in parallel. The file is counted in
+    /// `report`, and whatever in it is broken or no manifest joins the report's errors.
+    pub fn inspect_file(&self, name: &str, text: &str, report: &mut Report) -> Vec<Inspected> {
+        let file = Arc::from(name);
+        let mut mapped = manifest::map_objects(text, |document, _| {
+            let locate = &|field: &_| Some(document.position(field));
+            self.inspect(
+                document,
+                Source { file: Some(&file), locate, is_exact: true, is_own: true },
+            )
+        });
+        mapped.expect_manifests();
+        let in_file = |problem: Problem| problem.in_file(Arc::clone(&file));
+        report.errors.extend(mapped.errors.into_iter().map(in_file));
+        report.warnings.extend(mapped.warnings.into_iter().map(in_file));
+        report.files += 1;
+        mapped.items
     }
 
     /// Runs the checks on an object that is in no file.

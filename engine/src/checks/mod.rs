@@ -109,6 +109,33 @@ struct Unit {
     builtin: bool,
 }
 
+/// Compiled checks. The plan for a kind is made when the first object of that kind is evaluated.
+///
+/// [`Checks::evaluate`] gives an object's findings before any exception applies:
+///
+/// ```
+/// use kubesift_engine::rego::SourceFile;
+/// use kubesift_engine::value::Arena;
+/// use kubesift_engine::{CheckSources, Checks, Timestamp, manifest};
+///
+/// let rego = r#"
+/// package teams
+///
+/// deny contains "names no team" if not input.metadata.labels.team
+/// "#;
+/// let modules = vec![SourceFile::new("teams.rego", rego)];
+/// let sources = CheckSources { builtin: false, modules, ..CheckSources::default() };
+/// let (checks, errors) = Checks::compile(&sources);
+/// assert!(errors.is_empty());
+///
+/// let arena = Arena::new();
+/// let text = "{apiVersion: v1, kind: Namespace, metadata: {name: shop}}";
+/// let namespace = manifest::documents(text, &arena).next().unwrap()?;
+/// let finding = &checks.evaluate(namespace.value, Timestamp::now()).findings[0];
+/// assert_eq!(checks.catalog()[finding.check].id, "teams.deny");
+/// assert_eq!(&*finding.message, "names no team");
+/// # Ok::<(), kubesift_engine::Problem>(())
+/// ```
 #[derive(Debug)]
 pub struct Checks {
     catalog: Arc<Catalog>,

@@ -21,6 +21,25 @@ use crate::{Audited, Catalog, CheckIndex, Finding, Problem};
 /// Fewer objects than this are not worth handing to another thread.
 const OBJECTS_PER_TASK: usize = 256;
 
+/// Exceptions of any format, indexed, as they hold at one time.
+///
+/// A faulty entry excepts nothing and becomes a diagnostic, and the others still apply. A set that
+/// lives long must be built again at its [`next_expiry`](Self::next_expiry).
+///
+/// ```
+/// use kubesift_engine::exceptions::ExceptionSet;
+/// use kubesift_engine::{CheckSources, Checks};
+///
+/// let (checks, _) = Checks::compile(&CheckSources::default());
+/// let mut builder = ExceptionSet::builder(checks.catalog(), "2030-01-01T00:00:00Z".parse()?);
+/// builder.add_file(".trivyignore", "KSV-0017 exp:2030-06-30\nKSV-9999\n");
+/// let set = builder.build();
+///
+/// assert_eq!(set.exceptions().len(), 1);
+/// assert_eq!(set.diagnostics()[0].rule, "unknown-check");
+/// assert_eq!(set.next_expiry(), Some("2030-06-30T00:00:00Z".parse()?));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct ExceptionSet {
     pub(super) exceptions: Vec<Exception>,

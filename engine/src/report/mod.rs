@@ -36,8 +36,12 @@ impl Audited {
 }
 
 /// Everything that an audit found, in an order that does not depend on the thread count.
+///
+/// Excepted findings are in it too, each with its [`Finding::exception`]. [`Report::summary`]
+/// counts them, and [`json::write`] writes what `kubesift audit --format json` prints.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
+    /// Index it with a [`Finding::check`] for the check's ID, severity and advice.
     pub catalog: Arc<Catalog>,
     /// Every audited object, clean ones too, by file and position.
     pub objects: Vec<Audited>,
