@@ -3,11 +3,13 @@
 mod audit;
 mod checks;
 mod collect_node;
+mod completions;
 mod crds;
 mod eval;
 mod exceptions;
 mod explain;
 mod lint;
+mod man;
 mod operator;
 mod serve;
 mod test;
@@ -40,6 +42,10 @@ pub enum Command {
     Serve(Box<serve::Args>),
     /// Print the CustomResourceDefinitions that the operator uses
     Crds(crds::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Write a man page for each command
+    Man(man::Args),
 }
 
 impl Command {
@@ -57,6 +63,8 @@ impl Command {
             Self::Operator(args) => operator::run(args, run),
             Self::Serve(args) => serve::run(args, run),
             Self::Crds(args) => crds::run(args),
+            Self::Completions(args) => completions::run(args),
+            Self::Man(args) => man::run(args),
         }
     }
 }

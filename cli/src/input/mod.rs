@@ -10,6 +10,7 @@ mod plan;
 mod program;
 mod sources;
 mod template;
+mod untracked;
 mod values;
 mod walk;
 
@@ -38,6 +39,10 @@ pub struct InputArgs {
     /// Files, folders, charts or overlays, or `-` for standard input [default: .]
     #[arg(value_name = "PATH")]
     pub targets: Vec<PathBuf>,
+
+    /// In folders, pass over what Git does not track
+    #[arg(long)]
+    pub skip_untracked: bool,
 
     /// A values file for each chart
     #[arg(long, value_name = "FILE", help_heading = "Charts and overlays")]

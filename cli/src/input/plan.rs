@@ -7,7 +7,7 @@ use kubesift_engine::Problem;
 
 use super::kustomization::{self, Kustomizations};
 use super::walk::{Entry, Walk};
-use super::{InputArgs, files, helm};
+use super::{InputArgs, files, helm, untracked};
 
 /// The extensions of the files that are read in a folder.
 pub(super) const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
@@ -43,7 +43,11 @@ pub(super) fn plan(args: &InputArgs) -> Plan {
     targets.sort_by_cached_key(|target| target.is_dir());
     let wanted =
         |path: &Path| files::has_extension(path, &EXTENSIONS) || kustomization::is_named_so(path);
-    let Walk { files, named_folders, errors, .. } = Walk::of(&targets, &wanted);
+    let skipped = match args.skip_untracked.then(|| untracked::paths(&targets)).transpose() {
+        Ok(skipped) => skipped.unwrap_or_default(),
+        Err(problem) => return Plan { errors: vec![problem], ..Plan::default() },
+    };
+    let Walk { files, named_folders, errors, .. } = Walk::without(skipped, &targets, &wanted);
     let mut plan = Plan { errors, ..Plan::default() };
 
     let (mut charts, mut overlays, mut plain) = (Vec::new(), Vec::new(), Vec::new());

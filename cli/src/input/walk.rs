@@ -1,6 +1,7 @@
 //! Lists the files under some paths, each once however many links lead to it.
 
 use std::collections::{HashSet, VecDeque};
+use std::ffi::OsString;
 use std::fs::{self, DirEntry, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -26,7 +27,7 @@ pub(super) struct Walk<'w> {
     pub named_folders: Vec<PathBuf>,
     pub errors: Vec<Problem>,
     wanted: &'w dyn Fn(&Path) -> bool,
-    seen: HashSet<std::ffi::OsString>,
+    seen: HashSet<OsString>,
     /// Links are followed last, so that a file goes by its own name if it can.
     links: VecDeque<PathBuf>,
 }
@@ -34,12 +35,21 @@ pub(super) struct Walk<'w> {
 impl<'w> Walk<'w> {
     /// Lists the named files, and the `wanted` ones in the named folders.
     pub fn of(paths: &[PathBuf], wanted: &'w dyn Fn(&Path) -> bool) -> Self {
+        Self::without(HashSet::new(), paths, wanted)
+    }
+
+    /// As [`Self::of`], but passes over the files and folders with these real paths.
+    pub fn without(
+        skipped: HashSet<OsString>,
+        paths: &[PathBuf],
+        wanted: &'w dyn Fn(&Path) -> bool,
+    ) -> Self {
         let mut walk = Self {
             files: Vec::new(),
             named_folders: Vec::new(),
             errors: Vec::new(),
             wanted,
-            seen: HashSet::new(),
+            seen: skipped,
             links: VecDeque::new(),
         };
         for path in paths {

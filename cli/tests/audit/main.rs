@@ -1,4 +1,9 @@
-//! `audit`, `eval` and `test` as a user calls them.
+//! `audit`, `eval` and `test` as a user calls them: directly, from the manual, a hook or an action.
+
+#[cfg(unix)]
+mod integrations;
+#[cfg(unix)]
+mod manual;
 
 use std::fs;
 use std::path::Path;
@@ -39,16 +44,6 @@ fn audit(folder: impl AsRef<Path>, arguments: &str) -> (i32, Json) {
 
 fn findings<'r>(report: &'r Json, check: &str) -> Vec<&'r Json> {
     report["findings"].as_array().unwrap().iter().filter(|found| found["check"] == check).collect()
-}
-
-#[test]
-fn the_readme_shows_what_its_command_prints() {
-    let readme = fs::read_to_string(workspace().join("README.md")).unwrap();
-    let command =
-        readme.lines().find_map(|line| line.strip_prefix("cargo run --release -- ")).unwrap();
-    let (status, stdout, _) = run(workspace(), command);
-    assert_eq!(status, 1);
-    assert!(readme.contains(&stdout), "README.md should show:\n{stdout}");
 }
 
 #[test]

@@ -4,7 +4,6 @@ mod baseline;
 mod diff;
 mod explain;
 mod import;
-mod migration;
 mod schema;
 
 use std::collections::BTreeSet;
