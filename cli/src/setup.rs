@@ -45,7 +45,7 @@ pub struct CheckArgs {
     /// Run a profile's checks in place of the default ones: pss-baseline, pss-restricted,
     /// k8s-cis-1.23, eks-cis-1.4, rke2-cis-1.24, k8s-nsa-1.0, or a ClusterComplianceReport's file
     #[arg(long, value_name = "NAME|FILE", value_parser = parse_profile)]
-    pub profile: Option<Arc<Spec>>,
+    pub profile: Option<Profile>,
 
     /// Also run these checks, which are off by default
     #[arg(long, value_name = "CHECK", value_delimiter = ',')]
@@ -58,6 +58,13 @@ pub struct CheckArgs {
     /// The Kubernetes version to check for [default: the cluster's, else the newest known]
     #[arg(long, value_name = "VERSION", value_parser = parse_version)]
     pub kube_version: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Profile {
+    spec: Arc<Spec>,
+    /// None for a built-in one, and for a pipe, which can be read only once.
+    file: Option<PathBuf>,
 }
 
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -122,8 +129,27 @@ impl CheckArgs {
             kube_version: self.kube_version.clone(),
             enable: self.enable.clone(),
             severities: self.severity.clone(),
-            profile: self.profile.clone(),
+            profile: self.profile.as_ref().map(|profile| Arc::clone(&profile.spec)),
         }
+    }
+
+    /// The files and folders that a server follows.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let profile = self.profile.iter().flat_map(|profile| &profile.file);
+        self.checks.iter().chain(&self.data).chain(profile).cloned().collect()
+    }
+
+    /// With the profile as its file is now. If that is faulty, it joins `errors`, and the profile
+    /// stays as it was at the start.
+    pub fn refreshed(&self, errors: &mut Vec<Problem>) -> Self {
+        let mut refreshed = self.clone();
+        if let Some(Profile { spec, file: Some(file) }) = &mut refreshed.profile {
+            match read_profile(file) {
+                Ok(current) => *spec = current.into(),
+                Err(problem) => errors.push(problem),
+            }
+        }
+        refreshed
     }
 
     pub fn compile(&self, errors: &mut Vec<Problem>) -> Checks {
@@ -210,16 +236,21 @@ pub fn exceptions_of<'c>(files: &[SourceFile], checks: &'c Checks, now: Timestam
 }
 
 /// A profile that cannot be read stops the command, since no other checks can stand in for it.
-fn parse_profile(name: &str) -> Result<Arc<Spec>, String> {
-    let path = Path::new(name);
-    let spec = match Spec::builtin(name) {
+fn read_profile(path: &Path) -> Result<Spec, Problem> {
+    let file = input::read_text(path)?;
+    Spec::parse(&file.text).map_err(|problem| problem.in_file(file.name))
+}
+
+fn parse_profile(name: &str) -> Result<Profile, String> {
+    let (path, builtin) = (Path::new(name), Spec::builtin(name));
+    let file = (builtin.is_none() && path.is_file()).then(|| path.to_owned());
+    let spec = match builtin {
         Some(spec) => Ok(spec),
-        None if path.exists() => input::read_text(path)
-            .and_then(|file| Spec::parse(&file.text).map_err(|problem| problem.in_file(file.name))),
+        None if path.exists() => read_profile(path),
         None => Err(Problem::new("no profile or file has this name")
             .with_help(format!("use {}", Vec::from_iter(Spec::builtin_names()).join(", ")))),
     };
-    spec.map(Arc::new).map_err(|problem| {
+    spec.map(|spec| Profile { spec: spec.into(), file }).map_err(|problem| {
         let help = problem.help.as_deref().map(|help| format!("\n  help: {help}"));
         format!("{}{}", visible(&problem.to_string()), help.unwrap_or_default())
     })

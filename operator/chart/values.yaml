@@ -49,6 +49,8 @@ namespacedExceptionChecks: null
 
 checks:
   builtin: true
+  # A built-in profile whose checks run in place of the default ones, such as pss-restricted.
+  profile: ""
   # Checks to run that are off by default.
   enable: []
   # The texts of Rego modules, by file name.
@@ -61,7 +63,8 @@ admission:
   enabled: false
   # warn or deny.
   mode: warn
-  failOn: HIGH
+  # LOW, MEDIUM, HIGH or CRITICAL. Empty for HIGH, or for LOW with a profile.
+  failOn: ""
   # Built-in kinds, or those of customKinds.
   kinds: [Pod, ReplicationController, ReplicaSet, Deployment, StatefulSet, DaemonSet, Job, CronJob, Service, Role, ClusterRole]
   # The release's namespace and kube-system are always exempt.

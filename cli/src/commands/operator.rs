@@ -101,9 +101,10 @@ struct AdmissionArgs {
     #[arg(requires = "admission_addr")]
     admission_mode: Mode,
 
-    /// The least severity that the webhook warns about or denies
-    #[arg(long, env = "KUBESIFT_FAIL_ON", value_name = "SEVERITY", default_value = "HIGH")]
-    fail_on: Severity,
+    /// The least severity that the webhook warns about or denies [default: HIGH, or LOW with
+    /// --profile]
+    #[arg(long, env = "KUBESIFT_FAIL_ON", value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
 
     /// The users whose owner references count [default: Kubernetes' workload controllers]
     #[arg(long, env = "KUBESIFT_ADMISSION_CONTROLLERS", value_name = "USER")]
@@ -112,14 +113,17 @@ struct AdmissionArgs {
 }
 
 impl AdmissionArgs {
-    fn options(&self) -> Option<admission::Options> {
+    fn options(&self, has_profile: bool) -> Option<admission::Options> {
+        // A standard is met only if all of its checks pass.
+        let fail_on =
+            self.fail_on.unwrap_or(if has_profile { Severity::Low } else { Severity::High });
         let controllers = self.admission_controllers.iter().map(|user| user.trim().to_owned());
         let controllers = controllers.filter(|user| !user.is_empty()).collect();
         Some(admission::Options {
             address: self.admission_addr.clone()?,
             certificate: self.tls_cert.clone()?,
             key: self.tls_key.clone()?,
-            rules: Rules { mode: self.admission_mode, fail_on: self.fail_on, controllers },
+            rules: Rules { mode: self.admission_mode, fail_on, controllers },
             stack_bytes: STACK_BYTES,
         })
     }
@@ -138,17 +142,17 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         metrics_addr: args.metrics_addr.clone(),
         health_addr: args.health_addr.clone(),
     };
-    let paths = [&args.checks.checks[..], &args.checks.data, &args.exceptions.paths()].concat();
+    let paths = [args.checks.paths(), args.exceptions.paths()].concat();
     let load = || {
         let (mut check_problems, mut exception_problems) = Default::default();
-        let checks = args.checks.sources(&mut check_problems);
+        let checks = args.checks.refreshed(&mut check_problems).sources(&mut check_problems);
         let exceptions = args.exceptions.files(&mut exception_problems);
         Files { checks, exceptions, check_problems, exception_problems }
     };
     kubesift_operator::run::run(Options {
         connection: args.connection.connection(),
         flags,
-        admission: args.admission.options(),
+        admission: args.admission.options(args.checks.profile.is_some()),
         watched: WatchedFiles::new(paths),
         load: &load,
         start_time: run.now,

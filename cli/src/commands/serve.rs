@@ -58,10 +58,10 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         [] => &DEFAULT_EXCEPTIONS.map(PathBuf::from),
         named => named,
     };
-    let paths = [&args.checks.checks, &args.checks.data, exceptions, args.token_file.as_slice()];
+    let paths = [&args.checks.paths(), exceptions, args.token_file.as_slice()];
     let load = |now| {
         let mut errors = Vec::new();
-        let checks = args.checks.compile(&mut errors);
+        let checks = args.checks.refreshed(&mut errors).compile(&mut errors);
         let exceptions = args.exceptions.load(&checks, now, &mut errors);
         let sources = args.exceptions.paths();
         let exception_sources = sources.iter().map(|it| it.display().to_string()).collect();

@@ -282,10 +282,35 @@ fn a_thousand_refusals_cause_no_request_and_no_log_line() -> Result<()> {
 }
 
 #[test]
+#[ignore = "needs etcd, the Kubernetes servers, helm and openssl"]
+fn a_profile_refuses_at_every_severity_and_follows_its_file() -> Result<()> {
+    let (rig, file) = (Rig::new("profiled")?, tempfile::NamedTempFile::new()?);
+    let extend = |base: &str| {
+        let control =
+            json!({"id": "own", "name": "Own", "severity": "LOW", "checks": [{"id": "KSV-0017"}]});
+        let spec = json!({"id": "own", "title": "Own", "extends": base, "controls": [control]});
+        fs::write(&file, json!({"spec": spec}).to_string())
+    };
+    extend("pss-baseline")?;
+    let gate = Gate::open(&rig, &[DENY[0], &format!("--profile={}", file.path().display())])?;
+    let create = || rig.plane.create(&gate.pods("?dryRun=All"), &pod("plain", false));
+    create()?;
+    extend("pss-restricted")?;
+    let message = refusal(Err(wait_for("the new profile", || create().err())?));
+    assert!(message.contains("(LOW)"), "{message}");
+    fs::write(&file, "spec: [")?;
+    wait_for("the fault", || (gate.operator.metric("kubesift_load_errors") > 0).then_some(()))?;
+    assert!(refusal(create()).contains("could not run"));
+    Ok(())
+}
+
+#[test]
 #[ignore = "needs helm"]
 fn the_chart_fails_open_exempts_itself_and_mounts_its_certificate() -> Result<()> {
     assert!(!render(&json!({}))?.contains("admission"));
-    let generated = json!({"admission": {"enabled": true}});
+    let generated = json!({"admission": {"enabled": true}, "checks": {"profile": "pss-baseline"}});
+    let arguments = rendered(&generated, "Deployment")?.to_string();
+    assert!(arguments.contains("--profile=pss-baseline") && !arguments.contains("--fail-on"));
     let configuration = rendered(&generated, "ValidatingWebhookConfiguration")?;
     let webhook = &configuration["webhooks"][0];
     assert_eq!([&webhook["failurePolicy"], &webhook["sideEffects"]], ["Ignore", "None"]);

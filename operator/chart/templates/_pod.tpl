@@ -55,6 +55,9 @@ containers:
       {{- if eq (toString .Values.checks.builtin) "false" }}
       - --no-builtin-checks
       {{- end }}
+      {{- with .Values.checks.profile }}
+      - {{ print "--profile=" . | quote }}
+      {{- end }}
       {{- with .Values.checks.enable }}
       - {{ print "--enable=" (join "," .) | quote }}
       {{- end }}
@@ -66,7 +69,9 @@ containers:
       - --tls-cert=/etc/kubesift/tls/tls.crt
       - --tls-key=/etc/kubesift/tls/tls.key
       - --admission-mode={{ .Values.admission.mode }}
-      - --fail-on={{ .Values.admission.failOn }}
+      {{- with .Values.admission.failOn }}
+      - --fail-on={{ . }}
+      {{- end }}
       {{- with .Values.admission.controllers }}
       - {{ print "--admission-controllers=" (join "," .) | quote }}
       {{- end }}
