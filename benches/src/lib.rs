@@ -3,6 +3,7 @@
 pub mod admission;
 pub mod cluster;
 pub mod exceptions;
+pub mod flood;
 pub mod pipeline;
 pub mod rego_exceptions;
 pub mod serve_load;

@@ -133,13 +133,14 @@ impl Cache {
             self.hits.fetch_add(1, Ordering::Relaxed);
             return known.expand();
         }
-        let evaluation = self.run(checks, object, now);
+        let evaluation = self.counted(|| checks.evaluate(object, now));
         let compact = self.compact(&evaluation);
         lock(&self.by_content).insert(key, compact);
         evaluation
     }
 
-    /// The entry that replaces `previous`, the last one for the same object.
+    /// The entry that replaces `previous`, the last one for the same object. `run` evaluates it,
+    /// if that is needed.
     pub fn evaluate_watched<'a>(
         &self,
         checks: &Checks,
@@ -147,6 +148,7 @@ impl Cache {
         previous: Option<&Cached>,
         arena: &'a Arena,
         now: Timestamp,
+        run: impl FnOnce() -> Evaluation,
     ) -> Cached {
         let (checks_digest, visible) = view(checks, object, arena, now);
         let previous = previous.filter(|previous| previous.checks == checks_digest);
@@ -161,14 +163,14 @@ impl Cache {
                 self.hits.fetch_add(1, Ordering::Relaxed);
                 Arc::clone(&known.evaluation)
             }
-            None => self.compact(&self.run(checks, object, now)),
+            None => self.compact(&self.counted(run)),
         };
         Cached { revision, checks: checks_digest, spec, rest, evaluation }
     }
 
-    fn run(&self, checks: &Checks, object: Value<'_>, now: Timestamp) -> Evaluation {
+    fn counted(&self, run: impl FnOnce() -> Evaluation) -> Evaluation {
         self.evaluations.fetch_add(1, Ordering::Relaxed);
-        checks.evaluate(object, now)
+        run()
     }
 
     fn compact(&self, evaluation: &Evaluation) -> Arc<Compact> {
@@ -297,7 +299,8 @@ mod tests {
         let mut step = |checks: &Checks, generation, object: Json| {
             let revision = Revision { uid: Digest::of_parts(&[]), generation };
             let watched = (arena.deserialize(object).unwrap(), revision);
-            let entry = cache.evaluate_watched(checks, watched, cached.as_ref(), &arena, NOW);
+            let run = || checks.evaluate(watched.0, NOW);
+            let entry = cache.evaluate_watched(checks, watched, cached.as_ref(), &arena, NOW, run);
             (cached.insert(entry).evaluation.findings().len(), cache.evaluations())
         };
         let own = checks("input.spec.tier == input.metadata.labels.tier");

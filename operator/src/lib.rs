@@ -5,6 +5,7 @@ pub mod api;
 pub mod cluster;
 pub mod crds;
 mod endpoints;
+pub mod events;
 pub mod files;
 mod lease;
 pub mod logs;

@@ -23,6 +23,7 @@ const SEVERITIES: [&str; 4] = ["Critical", "High", "Medium", "Low"];
 pub(crate) struct Counters {
     pub report_writes: Counter,
     pub status_writes: Counter,
+    pub event_writes: Counter,
     pub write_errors: Counter,
     dropped: Family<[(&'static str, &'static str); 2], Counter>,
 }
@@ -40,7 +41,7 @@ pub(crate) struct Scrape {
     pub gauges: Gauges,
     pub admission: Option<admission::Metrics>,
     pub is_leader: bool,
-    pub queue_depths: [(&'static str, usize); 2],
+    pub queue_depths: Vec<(&'static str, usize)>,
 }
 
 impl Scrape {
@@ -48,7 +49,7 @@ impl Scrape {
     pub fn into_text(self) -> Result<String, fmt::Error> {
         let mut registry = Registry::default();
         let ours = registry.sub_registry_with_prefix("kubesift");
-        let Counters { report_writes, status_writes, write_errors, dropped } =
+        let Counters { report_writes, status_writes, event_writes, write_errors, dropped } =
             self.counters.clone();
         let Gauges { evaluations, cache_hits, .. } = self.gauges;
         ours.register("evaluations", "Objects that checks ran on", ConstCounter::new(evaluations));
@@ -59,6 +60,7 @@ impl Scrape {
         );
         ours.register("report_writes", "Reports created, updated or deleted", report_writes);
         ours.register("status_writes", "Statuses of exceptions written", status_writes);
+        ours.register("event_writes", "Events created or counted up", event_writes);
         ours.register("write_errors", "Writes that failed and will be retried", write_errors);
         ours.register("dropped", "Messages given up", dropped);
         if let Some(admission) = &self.admission {
@@ -80,7 +82,8 @@ impl Scrape {
         for (name, help, value) in plain {
             out.encode_descriptor(name, help, None, MetricType::Gauge)?.encode_gauge(&value)?;
         }
-        let depths = self.queue_depths.map(|(queue, depth)| (vec![("queue", queue)], depth as i64));
+        let depths =
+            self.queue_depths.iter().map(|&(queue, depth)| (vec![("queue", queue)], depth as i64));
         gauge(out, "kubesift_queue_depth", "Writes that wait or are under way.", depths)?;
         let states =
             Vec::from_iter(exceptions.iter().map(|(it, n)| (format!("{it:?}"), *n as i64)));

@@ -225,6 +225,7 @@ impl Driver<'_> {
             for (target, priority) in all.map(|it| (it, Priority::Bulk)).chain(effects.due) {
                 self.writer.push(target, priority);
             }
+            effects.events.into_iter().for_each(|event| self.writer.announce(event));
             self.writer.send_due(&self.state, term_end);
         }
 

@@ -4,6 +4,7 @@
 mod admission;
 mod audit;
 mod chart;
+mod events;
 mod lint;
 mod operator;
 mod pod_security;

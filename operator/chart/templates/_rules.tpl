@@ -50,6 +50,13 @@
 {{- end }}
   verbs: [list, watch, create, update, delete]
 {{- end }}
+{{- if not .isCluster }}{{ include "kubesift.eventRules" . }}{{ end }}
+{{- end }}
+
+{{- define "kubesift.eventRules" }}
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create, patch]
 {{- end }}
 
 {{/* A role and its binding to our account. Takes `root`, `name`, `rules` and, for a Role, `namespace`. */}}

@@ -15,6 +15,8 @@ kind: ServiceAccount
 {{- if eq (len $targets) 1 }}
 {{- include "kubesift.grant" (dict "root" . "name" $name "rules" $cluster) }}
 {{- include "kubesift.grant" (dict "root" . "name" $name "rules" $namespaced "namespace" (first $targets)) }}
+{{- /* Kubernetes keeps the events of cluster-scoped objects in `default`. */}}
+{{- include "kubesift.grant" (dict "root" . "name" (print $name "-events") "rules" (include "kubesift.eventRules" .) "namespace" "default") }}
 {{- else }}
 {{- include "kubesift.grant" (dict "root" . "name" $name "rules" (print $cluster $namespaced)) }}
 {{- end }}

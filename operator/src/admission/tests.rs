@@ -357,6 +357,25 @@ fn a_check_that_cannot_run_refuses_a_create_and_locks_nothing_out() {
 }
 
 #[test]
+fn only_the_audit_stops_a_runaway_check_and_then_it_still_refuses() {
+    let check = "deny contains 1 if count(numbers.range(1, input.spec.priority)) == 0";
+    let mut court = Court::with_rego(check, None);
+    let mut endless = sound_pod();
+    endless["spec"]["priority"] = i32::MAX.into();
+    let numbered = |number: u8| {
+        let mut pod = endless.clone();
+        pod["spec"]["containers"][0]["image"] = format!("app:{number}").into();
+        pod["metadata"]["name"] = format!("p{number}").into();
+        pod
+    };
+    (0..4).for_each(|number| _ = court.create(USER, &numbered(number)).refusal());
+    assert_eq!(court.create(USER, &sound_pod()), CLEAN);
+    (0..4).for_each(|number| _ = court.store(numbered(number)));
+    let refusal = court.create(USER, &sound_pod()).refusal();
+    assert!(refusal.contains("OWN-1 could not run: it was stopped"), "{refusal}");
+}
+
+#[test]
 fn deep_nesting_hides_no_change_and_traps_no_object() {
     let court = Court::new();
     let deep = with(pod(), "extra", (0..200).fold(json!(1), |inner, _| json!([inner])));

@@ -4,7 +4,6 @@ use ahash::{AHashMap, AHashSet};
 use jiff::Timestamp;
 use kubesift_engine::cache::Cache;
 use kubesift_engine::checks::Evaluation;
-use kubesift_engine::exceptions::rego::Runaways;
 use kubesift_engine::exceptions::{Lineage, MatchOptions, Matcher, Object};
 use kubesift_engine::value::{Arena, Value};
 use kubesift_engine::{Finding, Labels, Resource};
@@ -157,10 +156,10 @@ impl<'a> Hearing<'a> {
     /// The findings that are severe enough to matter, each with any Rego exception that covers it.
     fn evaluate(&self, object: Value<'a>) -> Evaluation {
         let (checks, rego) = (self.policy.checks(), self.policy.exceptions().rego());
-        let mut evaluation = self.judge.cache.evaluate(checks, object, self.arena, self.now);
+        let mut evaluation = self.policy.evaluate(&self.judge.cache, object, self.arena, self.now);
         let findings = &mut evaluation.findings;
         findings.retain(|it| checks.catalog()[it.check].severity.reaches(self.judge.rules.fail_on));
-        let matches = rego.matches(object, findings, self.now, &Runaways::default());
+        let matches = rego.matches(object, findings, self.now, &self.policy.runaways());
         rego.record(&matches, findings);
         evaluation
     }

@@ -50,7 +50,8 @@ impl State {
                 (Change::Applied(_), Some((id, arrival))) => {
                     watch.members.insert(id);
                     let in_list = watch.unseen.as_mut().map(|unseen| unseen.remove(&id)).is_some();
-                    self.put(id, arrival, in_list);
+                    let is_new = watch.progress == Progress::Listed && self.is_ready();
+                    self.put(id, arrival, in_list, is_new);
                 }
                 (Change::Deleted(_), Some((id, Arrival::Report(_, last)))) => {
                     if self.ledger.remove(id, Some(&last)) {
@@ -123,7 +124,8 @@ impl State {
         })
     }
 
-    fn put(&mut self, id: Id, arrival: Arrival, in_list: bool) {
+    /// `is_new` says that an unknown object was made while we looked on.
+    fn put(&mut self, id: Id, arrival: Arrival, in_list: bool, is_new: bool) {
         let priority = if in_list { Priority::Bulk } else { Priority::Fresh };
         match arrival {
             Arrival::AuditConfig(data) => self.sources.set_audit_config(data),
@@ -142,7 +144,7 @@ impl State {
                 self.due.push((Target::Report(id), priority));
             }
             Arrival::Object(reduced) => {
-                self.objects.put(id, reduced, priority);
+                self.objects.put(id, reduced, priority, is_new);
                 self.publish_object(id);
             }
         }

@@ -13,7 +13,7 @@ use super::intake::OBJECTS_PER_TASK;
 use super::judge::Place;
 use super::snapshot::Snapshot;
 use super::watches::Role;
-use super::{Id, State, Target, Write};
+use super::{Id, State, Target, Write, news};
 use crate::api::Method;
 use crate::queue::Priority;
 use crate::reports::{ReportKind, Stored, naming};
@@ -179,11 +179,16 @@ impl State {
                     let draft = kind.draft("", &content, &self.settings);
                     (Address::usual(kind, subject), Stored::digest_of(&draft, &self.settings))
                 });
-                (Vec::from_iter(reports), covering)
+                let known = self.objects.get(id).and_then(|object| object.failing.as_deref());
+                (Vec::from_iter(reports), covering, Some(news::compare(&content, known)))
             })
             .collect();
 
-        for ((subject, priority), (reports, covering)) in subjects.into_iter().zip(drafts) {
+        for ((subject, priority), (reports, covering, news)) in subjects.into_iter().zip(drafts) {
+            if let Some((object, (failing, event))) = self.objects.get_mut(subject).zip(news) {
+                object.failing = Some(failing);
+                self.events.extend(event);
+            }
             let former = self.ledger.claims.remove(&subject).unwrap_or_default();
             self.statuses.recount(&former.covering, &covering);
             let mut slots = Vec::new();
@@ -245,7 +250,9 @@ impl State {
             return None;
         }
         let (kind, namespace) = (*kind, namespace.as_deref());
-        let write = |method, path, body| Some(Write { kind: &kind.api, method, path, body });
+        let write = |method, path, body| {
+            Some(Write { kind: &kind.api, namespace: namespace.map(Box::from), method, path, body })
+        };
         let Some((subject, wanted)) = slot.wanted else {
             let stored = slot.stored.as_ref().filter(|stored| self.is_stale(slot, stored))?;
             let options = json!({"preconditions": {"uid": stored.uid}});

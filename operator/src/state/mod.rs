@@ -16,10 +16,12 @@ mod gauges;
 mod intake;
 mod judge;
 mod ledger;
+mod news;
 mod objects;
 mod policy;
 mod snapshot;
 mod statuses;
+mod stops;
 #[cfg(test)]
 pub(crate) mod tests;
 mod view;
@@ -44,6 +46,7 @@ pub use watches::WatchCommand;
 use watches::{Role, Watches};
 
 use crate::api::{ApiKind, Method};
+use crate::events::Event;
 use crate::queue::Priority;
 use crate::settings::Settings;
 
@@ -69,6 +72,8 @@ pub enum Target {
 #[derive(Clone, Debug)]
 pub struct Write {
     pub kind: &'static ApiKind,
+    /// Nothing is sent while this is terminating.
+    pub namespace: Option<Box<str>>,
     pub method: Method,
     pub path: String,
     pub body: serde_json::Value,
@@ -79,6 +84,7 @@ pub struct Write {
 pub struct Effects {
     pub watches: Vec<WatchCommand>,
     pub due: Vec<(Target, Priority)>,
+    pub events: Vec<Event>,
 }
 
 pub struct State {
@@ -98,6 +104,7 @@ pub struct State {
     /// The objects whose reports must be drafted again.
     redraft: AHashMap<Id, Priority>,
     due: Vec<(Target, Priority)>,
+    events: Vec<Event>,
     /// What admission reads, if it is on.
     view: Option<Arc<View>>,
 }
@@ -119,6 +126,7 @@ impl State {
             statuses: Statuses::default(),
             redraft: AHashMap::new(),
             due: Vec::new(),
+            events: Vec::new(),
             view: None,
         }
     }
@@ -151,7 +159,8 @@ impl State {
                 self.statuses.collect_due(&snapshot, now, &mut self.due);
             }
         }
-        Effects { watches: self.watches.take_commands(), due: std::mem::take(&mut self.due) }
+        let (due, events) = (std::mem::take(&mut self.due), std::mem::take(&mut self.events));
+        Effects { watches: self.watches.take_commands(), due, events }
     }
 
     /// When [`State::settle`] has work even if nothing changes. None at rest.

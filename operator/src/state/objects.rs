@@ -15,7 +15,9 @@ use rayon::prelude::*;
 use super::Id;
 use super::intake::OBJECTS_PER_TASK;
 use super::judge::Judgement;
+use super::news::Failing;
 use super::snapshot::Snapshot;
+use super::stops::evaluate_without;
 use crate::api::ApiKind;
 use crate::cluster::is_idle_revision;
 use crate::queue::Priority;
@@ -118,6 +120,8 @@ pub(super) struct Object {
     pub judgement: Judgement,
     /// Reports copy labels, so they may change though the judgement does not.
     pub has_new_labels: bool,
+    /// None until the first report of one that was there before us.
+    pub failing: Option<Failing>,
 }
 
 impl Object {
@@ -131,14 +135,16 @@ impl Object {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Namespace {
+pub(crate) struct Namespace {
     pub labels: Labels,
+    pub uid: Id,
     pub is_terminating: bool,
 }
 
 impl Namespace {
     pub fn of(object: Value<'_>, resource: Resource) -> Self {
-        Self { labels: resource.labels, is_terminating: is_terminating(object) }
+        let uid = Id::new(None, resource.uid.as_deref().unwrap_or_default());
+        Self { labels: resource.labels, uid, is_terminating: is_terminating(object) }
     }
 }
 
@@ -236,6 +242,7 @@ impl Objects {
         id: Id,
         Reduced { facts, kept, generation }: Reduced,
         priority: Priority,
+        is_new: bool,
     ) {
         let Resource { namespace, controller, .. } = &facts.resource;
         let controller = controller.as_ref().map(|it| Id::new(namespace.as_deref(), &it.uid));
@@ -261,6 +268,7 @@ impl Objects {
                     cached,
                     judgement,
                     has_new_labels,
+                    failing: is_new.then(Failing::default),
                 };
                 if let Some(namespace) = place.insert(Box::new(object)).namespace() {
                     self.in_namespace.insert(namespace, id);
@@ -321,13 +329,21 @@ impl Objects {
                 arena.reset();
                 let watched =
                     (object.value(arena), Revision { uid: id.0, generation: object.generation });
-                let previous = object.cached.as_ref();
+                let (checks, stops) = (&snapshot.compiled.checks, &snapshot.stops);
+                let run = || {
+                    let namespace = object.facts.resource.namespace.as_deref();
+                    let stopped = stops.in_namespace(namespace);
+                    let evaluation = evaluate_without(&stopped, checks, watched.0, now);
+                    stops.note(id, namespace, &evaluation, checks);
+                    evaluation
+                };
                 Some(cache.evaluate_watched(
-                    &snapshot.compiled.checks,
+                    checks,
                     watched,
-                    previous,
+                    object.cached.as_ref(),
                     arena,
                     now,
+                    run,
                 ))
             })
             .collect();
@@ -335,6 +351,18 @@ impl Objects {
             if let Some(object) = self.get_mut(id) {
                 object.cached = cached;
             }
+        }
+        // Which objects a stopped check had reached depends on their order, so it fails on all.
+        if snapshot.stops.has_grown() {
+            for (&id, object) in &mut self.by_id {
+                let namespace = object.facts.resource.namespace.as_deref();
+                if !snapshot.stops.in_namespace(namespace).is_empty() {
+                    object.cached = None;
+                    self.unevaluated.insert(id);
+                    self.changed.entry(id).or_insert(Priority::Bulk);
+                }
+            }
+            self.evaluate(snapshot, cache, now);
         }
     }
 

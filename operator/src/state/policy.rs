@@ -145,7 +145,11 @@ impl State {
         let keeps_checks = self.sources.changed.take() != Some(true);
         let is_blind = self.settings.audit_enabled && !self.watches.is_listed(&Role::Policies);
         let reused = latest.filter(|_| keeps_checks);
-        let snapshot = Snapshot::new(&self.sources, &self.settings, reused, is_blind, now);
+        let mut snapshot = Snapshot::new(&self.sources, &self.settings, reused, is_blind, now);
+        let digest = snapshot.compiled.checks.digest();
+        if let Some(same) = latest.filter(|latest| latest.compiled.checks.digest() == digest) {
+            snapshot.stops = Arc::clone(&same.stops);
+        }
         for problem in &snapshot.problems {
             if latest.is_none_or(|latest| !latest.problems.contains(problem)) {
                 tracing::warn!(error = problem.to_string(), help = problem.help, "not loaded");
@@ -206,6 +210,7 @@ impl State {
     fn activate(&mut self, snapshot: Arc<Snapshot>) {
         let former = self.snapshot.replace(Arc::clone(&snapshot));
         self.publish_snapshot();
+        former.as_ref().inspect(|former| self.announce_lapses(former, &snapshot));
         let keeps_checks =
             former.is_some_and(|former| Arc::ptr_eq(&former.compiled, &snapshot.compiled));
         self.objects.mark_all(!keeps_checks || self.reads_clock(&snapshot));

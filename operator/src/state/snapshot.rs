@@ -16,6 +16,7 @@ use serde::de::DeserializeSeed;
 
 use super::objects::Object;
 use super::policy::Sources;
+use super::stops::Stops;
 use super::{ExceptionState, Id};
 use crate::settings::{POLICIES_CONFIG_MAP, Scope, Settings};
 use crate::tenants::TenantLimits;
@@ -28,7 +29,9 @@ pub(super) struct Snapshot {
     pub remarks: AHashMap<Id, Remark>,
     /// What could not be loaded, exception objects aside.
     pub problems: BTreeSet<Problem>,
-    runaways: Runaways,
+    pub runaways: Runaways,
+    /// Handed on while the checks stay the same, as their findings are.
+    pub stops: Arc<Stops>,
 }
 
 /// The checks, which an edit of an exception object leaves as it is.
@@ -100,7 +103,8 @@ impl Snapshot {
         problems.extend_from_slice(&sources.files.exception_problems);
         problems.extend(exceptions.problems(Level::Error).cloned());
         let problems = problems.into_iter().chain(compiled.problems.iter().cloned()).collect();
-        Self { scope, compiled, exceptions, remarks, problems, runaways: Runaways::default() }
+        let (runaways, stops) = Default::default();
+        Self { scope, compiled, exceptions, remarks, problems, runaways, stops }
     }
 
     pub fn catalog(&self) -> &Catalog {

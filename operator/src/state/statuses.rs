@@ -43,7 +43,9 @@ pub enum ExceptionState {
 /// An exception object's status as stored, and where to write it.
 #[derive(Debug)]
 pub(super) struct Status {
-    kind: &'static ApiKind,
+    pub kind: &'static ApiKind,
+    namespace: Option<Box<str>>,
+    pub uid: Option<Box<str>>,
     path: Box<str>,
     generation: i64,
     stored: Option<ExceptionStatus>,
@@ -54,7 +56,15 @@ impl Status {
         let path = kind.object_path(resource.namespace.as_deref(), &resource.name) + "/status";
         let generation = object.at(&["metadata", "generation"]).and_then(Value::as_int);
         let stored = object.field("status").and_then(|it| serde_json::from_value(json!(it)).ok());
-        Self { kind, path: path.into(), generation: generation.unwrap_or_default(), stored }
+        let (namespace, uid) = (resource.namespace.clone(), resource.uid.clone());
+        let generation = generation.unwrap_or_default();
+        Self { kind, namespace, uid, path: path.into(), generation, stored }
+    }
+
+    /// Whether what is stored gives this state for the exception as it is now.
+    pub fn says(&self, state: ExceptionState) -> bool {
+        let stored = self.stored.as_ref();
+        stored.is_some_and(|it| (it.state, it.observed_generation) == (state, self.generation))
     }
 }
 
@@ -82,6 +92,10 @@ impl Statuses {
         } else {
             self.gathered.insert(id);
         }
+    }
+
+    pub fn get(&self, id: Id) -> Option<&Status> {
+        self.by_id.get(&id)
     }
 
     pub fn remove(&mut self, id: Id) {
@@ -150,9 +164,15 @@ impl Statuses {
     }
 
     pub fn write(&self, id: Id, snapshot: &Snapshot) -> Option<Write> {
-        let (Status { kind, path, .. }, wanted) = self.change(id, snapshot)?;
+        let (Status { kind, namespace, path, .. }, wanted) = self.change(id, snapshot)?;
         let body = json!({"status": wanted});
-        Some(Write { kind, method: Method::PATCH, path: path.to_string(), body })
+        Some(Write {
+            kind,
+            namespace: namespace.clone(),
+            method: Method::PATCH,
+            path: path.to_string(),
+            body,
+        })
     }
 
     pub fn written(&mut self, id: Id, write: &Write) {

@@ -1,17 +1,23 @@
 //! What admission may know of the state, readable from any thread while the state is busy.
 //!
-//! The maps are lock-free. The snapshot's lock is held only to swap or copy a pointer.
+//! The maps are lock-free. The snapshot's lock is held only to swap or copy a pointer, and those
+//! of its runaways only to read or raise a count.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use jiff::Timestamp;
+use kubesift_engine::cache::Cache;
+use kubesift_engine::checks::Evaluation;
 use kubesift_engine::exceptions::ExceptionSet;
+use kubesift_engine::exceptions::rego::Runaways;
 use kubesift_engine::value::{Arena, Value};
 use kubesift_engine::{Check, Checks, Labels, Resource, WORKLOAD_KINDS};
 use tokio::sync::watch;
 
 use super::objects::{Facts, Kept, MOST_OWNERS};
 use super::snapshot::Snapshot;
+use super::stops::evaluate_without;
 use super::watches::Progress;
 use super::{Id, State};
 use crate::api::ApiKind;
@@ -72,6 +78,27 @@ impl Policy {
 
     pub fn exceptions(&self) -> &ExceptionSet {
         &self.0.exceptions
+    }
+
+    /// What the checks say of an object. Those that the audit has stopped fail without running,
+    /// and nothing here stops one.
+    pub fn evaluate<'a>(
+        &self,
+        cache: &Cache,
+        object: Value<'a>,
+        arena: &'a Arena,
+        now: Timestamp,
+    ) -> Evaluation {
+        let namespace = object.at(&["metadata", "namespace"]).and_then(Value::as_str);
+        match &self.0.stops.in_namespace(namespace)[..] {
+            [] => cache.evaluate(self.checks(), object, arena, now),
+            stopped => evaluate_without(stopped, self.checks(), object, now),
+        }
+    }
+
+    /// The Rego exceptions that the audit has stopped. It is a copy, so that no review stops one.
+    pub fn runaways(&self) -> Runaways {
+        self.0.runaways.clone()
     }
 
     /// A stand-in for each check that could not be loaded, and why.

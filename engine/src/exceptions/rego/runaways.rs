@@ -24,6 +24,15 @@ pub struct Runaways {
     counts: Mutex<AHashMap<u32, u32>>,
 }
 
+impl Clone for Runaways {
+    fn clone(&self) -> Self {
+        match self.is_empty() {
+            true => Self::default(),
+            false => Self { any: true.into(), counts: self.counts().clone().into() },
+        }
+    }
+}
+
 impl Runaways {
     pub(super) fn add(&self, exception: u32) {
         let mut counts = self.counts();

@@ -1,5 +1,6 @@
 //! The state machine's promises, counted in evaluations, lists and writes.
 
+mod news;
 pub mod world;
 
 use serde_json::{Value as Json, json};
@@ -377,4 +378,40 @@ fn a_broken_check_fails_in_the_reports_that_it_concerns() {
     assert!(fails(&world, WEB, PRIVILEGED));
     world.delete("ConfigMap", POLICIES_CONFIG_MAP);
     assert_eq!(world.run(60).writes, ["PUT replicaset-web-1"]);
+}
+
+#[test]
+fn a_runaway_check_is_stopped_in_its_namespace_and_still_fails_there() {
+    let mut world = audited_shop();
+    let module = "package mine\ndeny contains \"endless\" if {
+        input.spec.subdomain == \"trap\"
+        count(numbers.range(1, input.spec.priority)) == 0
+    }";
+    let data = json!({"policy.mine.rego": module, "policy.mine.kinds": "Pod"});
+    world.put(config_map(POLICIES_CONFIG_MAP, data.clone()));
+    let put = |world: &mut World, namespace: &str, name: &str, subdomain: &str| {
+        let mut pod = workload("Pod", name, None);
+        pod["metadata"]["namespace"] = namespace.into();
+        (pod["spec"]["subdomain"], pod["spec"]["priority"]) = (subdomain.into(), i32::MAX.into());
+        world.put(pod);
+        world.run(60);
+    };
+    let is_stopped = |world: &World, report| {
+        world.get(REPORT, report).unwrap().to_string().contains("it was stopped")
+    };
+    (0..3).for_each(|number| put(&mut world, "shop", &format!("p{number}"), "trap"));
+    assert!(!is_stopped(&world, "pod-p0") && fails(&world, "pod-p0", "mine.deny"));
+    put(&mut world, "shop", "p3", "trap");
+    put(&mut world, "shop", "later", "other");
+    put(&mut world, "bank", "abroad", "other");
+    assert!(["pod-p0", "pod-lone", "pod-later"].into_iter().all(|it| is_stopped(&world, it)));
+    assert!(fails(&world, "pod-later", PRIVILEGED) && !fails(&world, "pod-abroad", "mine.deny"));
+    world.restart();
+    assert!(world.run(60).writes.is_empty());
+
+    let mut mended = data;
+    mended["policy.mine.rego"] = module.replace("input.spec.priority", "2").into();
+    world.put(config_map(POLICIES_CONFIG_MAP, mended));
+    world.run(60);
+    assert!(!fails(&world, "pod-p0", "mine.deny"));
 }

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value as Json, json};
 
 use crate::api::{ApiError, ApiKind, Change, Method, Selection, WatchId};
+use crate::events::Event;
 use crate::reports::REPORT_KINDS;
 use crate::settings::{Flags, Settings};
 use crate::state::{Files, State, WatchCommand};
@@ -18,6 +19,8 @@ pub struct World {
     pub forbidden: Vec<&'static str>,
     /// Alters every report on its way in, as an admission webhook may.
     pub mutate: fn(&mut Json),
+    /// All that has been announced.
+    pub events: Vec<Event>,
     settings: Arc<Settings>,
     watches: BTreeMap<WatchId, Selection>,
     /// By path.
@@ -68,6 +71,7 @@ impl World {
             now: "2030-01-01T00:00:00Z".parse().unwrap(),
             forbidden: Vec::new(),
             mutate: |_| {},
+            events: Vec::new(),
             settings,
             watches: BTreeMap::new(),
             objects: BTreeMap::new(),
@@ -124,6 +128,7 @@ impl World {
         let mut work = Work::default();
         loop {
             let effects = self.state.settle(self.now);
+            self.events.extend(effects.events);
             if effects.watches.is_empty() && effects.due.is_empty() {
                 let Some(next) = self.state.wake_at().filter(|&next| next <= end) else { break };
                 assert!(next > self.now, "a timer is due and does nothing");
