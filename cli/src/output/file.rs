@@ -39,8 +39,8 @@ pub fn write(
     attempt().with_context(|| cannot_write(path))
 }
 
-/// Fails where [`write`] would, and changes nothing. Gives the file that `path` stands for, unless
-/// it is a device or a pipe.
+/// Fails where [`write()`] would, and changes nothing. Gives the file that `path` stands for,
+/// unless it is a device or a pipe.
 pub fn probe(path: &Path) -> Result<Option<PathBuf>> {
     let attempt = || regular_file(path)?.map(|file| draft_of(&file).map(|_| file)).transpose();
     attempt().with_context(|| cannot_write(path))

@@ -1,6 +1,6 @@
 //! Kubernetes events: made from data in hand, so that none costs a lookup.
 //!
-//! To send one, pass it to `State::announce`. The [`Outbox`] merges, paces and bounds them.
+//! To send one, pass it to `State::announce`. The `Outbox` merges, paces and bounds them.
 
 mod outbox;
 #[cfg(test)]
