@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use kubesift_benches::flood::{failed_writes, flood};
-use kubesift_testbed::wait_for;
+use kubesift_testbed::{Request, wait_for};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -98,6 +98,8 @@ fn a_flood_in_a_namespace_that_is_deleted_causes_few_failures_and_ends() -> Resu
     let namespace = format!("/api/v1/namespaces/{}", rig.namespace);
     wait_for("the namespace to go", || rig.plane.get(&namespace).err())?;
     operator.settle()?;
-    assert_eq!(Vec::from_iter(log.take()?.into_iter().filter(|it| it.is_write())), []);
+    // A cluster-wide exception has lost the findings that it covered there.
+    let is_other = |it: &Request| it.is_write() && it.resource != "clusterauditexceptions/status";
+    assert_eq!(log.take()?.into_iter().find(is_other), None);
     Ok(())
 }

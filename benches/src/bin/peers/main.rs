@@ -78,6 +78,10 @@ enum Suite {
     OperatorScale,
     /// The operator's state with 15,000 against 150,000 replayed Pods
     OperatorReplay,
+    /// Ten floods of Pods in namespaces that are deleted; needs what `operator` does
+    Flood,
+    /// The admission webhook with 10,000 exceptions; needs the same, and openssl
+    Admission,
 }
 
 fn main() -> Result<ExitCode> {
@@ -102,6 +106,8 @@ fn main() -> Result<ExitCode> {
             Suite::Limits => limits::refusals(&mut bench)?,
             Suite::Operator => operator::at_work_and_rest(&mut bench, scale),
             Suite::OperatorScale => operator::on_a_server(&mut bench, scale),
+            Suite::Flood => operator::floods(&mut bench, scale),
+            Suite::Admission => operator::reviews(&mut bench, scale),
             Suite::OperatorReplay => operator::replayed(&mut bench, scale),
         }
     }

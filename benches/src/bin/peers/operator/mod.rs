@@ -1,7 +1,9 @@
 //! The operator on a real control plane, and in a replay.
 
+mod admission;
 mod counts;
 mod faults;
+mod flood;
 mod growth;
 mod latency;
 mod population;
@@ -13,7 +15,9 @@ mod usage;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Instant;
 
+pub use admission::reviews;
 use anyhow::{Result, anyhow};
+pub use flood::floods;
 pub use growth::{on_a_server, replayed};
 pub use replay::replay;
 pub use usage::Usage;

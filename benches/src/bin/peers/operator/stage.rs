@@ -92,7 +92,7 @@ impl Stage {
         Usage::of(self.operator()?.process.id())
     }
 
-    fn metrics(&self) -> Result<String> {
+    pub fn metrics(&self) -> Result<String> {
         let (operator, metrics) = (self.operator()?, self.operator()?.metrics());
         ensure!(!metrics.is_empty(), "the operator does not answer: {}", operator.process.log());
         Ok(metrics)
