@@ -1,5 +1,6 @@
 //! Lowers `.trivyignore.yaml`.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use ahash::AHashMap;
@@ -8,14 +9,17 @@ use super::glob::Syntax;
 use super::load::Loaded;
 use super::model::{Condition, Exception, Subject};
 use super::strict::{Node, Origin, Strict};
-use super::terms;
+use super::{rule, terms};
 use crate::manifest::Document;
+use crate::report::Diagnostic;
 use crate::value::Value;
 use crate::{Catalog, ExceptionFormat, spelling};
 
 const OURS: &str = "misconfigurations";
 const SECTIONS: [&str; 4] = [OURS, "vulnerabilities", "secrets", "licenses"];
 const ENTRY_KEYS: [&str; 4] = ["id", "paths", "expired_at", "statement"];
+/// An entry that loses one of these is wider than its text.
+const LIMITING_KEYS: [&str; 2] = ["paths", "expired_at"];
 
 /// Whether a document is meant as such a file, even with a misspelt section.
 pub(super) fn is_ignore_file(document: Value<'_>) -> bool {
@@ -51,7 +55,12 @@ pub(super) fn read(
 
     // An entry's key that has lost its indentation belongs to the last entry, which is too wide.
     let whole = entries.len().saturating_sub(has_key_like(document.value, &ENTRY_KEYS).into());
+    let cut = cut_by_dashes(&entries);
     for (index, entry) in entries.iter().enumerate() {
+        if limits_without_id(entry.value).next().is_some() {
+            loaded.push(strict.finish(entry.report(stray_dash())));
+            continue;
+        }
         let id = entry.value.field("id").and_then(Value::as_str);
         if id.is_some_and(|id| !id.trim().is_empty() && terms::is_foreign(catalog, id.trim())) {
             loaded.foreign += 1;
@@ -63,9 +72,55 @@ pub(super) fn read(
                 .children()
                 .filter_map(|(_, key)| key.position())
                 .any(|at| duplicates.contains_key(&at));
-        let exception = exception(entry, file, catalog).filter(|_| index < whole && !has_duplicate);
-        loaded.push(strict.finish(exception));
+        let is_whole = index < whole && !cut[index] && !has_duplicate;
+        loaded.push(strict.finish(exception(entry, file, catalog).filter(|_| is_whole)));
     }
+}
+
+/// The limits that an entry sets, if it names no check to set them for.
+fn limits_without_id(entry: Value<'_>) -> impl Iterator<Item = &'static str> {
+    let has_id = has_id(entry);
+    LIMITING_KEYS.into_iter().filter(move |key| !has_id && has_key_like(entry, &[key]))
+}
+
+fn has_id(entry: Value<'_>) -> bool {
+    entry.field("id").is_some() || has_key_like(entry, &["id"])
+}
+
+/// For each entry, whether a stray dash may have cut a limit off it. The limit is taken to be for
+/// the entry above. It may be for the one below if that above has its own, or if the file has an
+/// entry that does not start with its `id`.
+fn cut_by_dashes(entries: &[Node<'_, '_>]) -> Vec<bool> {
+    let starts_otherwise = |entry: &Node<'_, '_>| {
+        let id = entry.get("id").and_then(|id| id.position());
+        entry.children().any(|(_, key)| key.position() < id)
+    };
+    let ids_follow = LazyCell::new(|| entries.iter().any(starts_otherwise));
+    let (mut cut, mut above, mut for_below) = (vec![false; entries.len()], None, Vec::new());
+    for (index, entry) in entries.iter().enumerate() {
+        let lacks = |index: &usize, key| entries[*index].value.field(key).is_none();
+        if has_id(entry.value) {
+            cut[index] = for_below.drain(..).any(|key| lacks(&index, key));
+            above = Some(index);
+            continue;
+        }
+        for key in limits_without_id(entry.value) {
+            let owner = above.filter(|above| lacks(above, key));
+            if let Some(owner) = owner {
+                cut[owner] = true;
+            }
+            if owner.is_none() || *ids_follow {
+                for_below.push(key);
+            }
+        }
+    }
+    cut
+}
+
+fn stray_dash() -> Diagnostic {
+    let message = "this entry has no `id`, so a neighbour that it may be part of excepts nothing";
+    let help = "write one `-` for each entry, or name the check, as in `id: KSV-0014`";
+    terms::fault(rule::MISSING_KEY, message.to_owned(), help)
 }
 
 fn exception(entry: &Node<'_, '_>, file: &Arc<str>, catalog: &Catalog) -> Option<Exception> {

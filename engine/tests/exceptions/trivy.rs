@@ -64,7 +64,7 @@ fn a_faulty_yaml_entry_excepts_nothing() {
         ("- {id: KSV014, paths: []}", &["invalid-value"]),
         ("- {id: KSV014, paths: [x], paths: ['**']}", &["duplicate-key"]),
         ("- &a {id: KSV014, paths: [x], paths: ['**']}\n- *a", &["duplicate-key"]),
-        ("- {paths: [a.yaml]}", &["missing-key"]),
+        ("- {statement: why}", &["missing-key"]),
         ("- KSV014", &["invalid-value"]),
         ("- id: KSV014\npaths: [x]", &["unknown-key"]),
     ];
@@ -73,6 +73,27 @@ fn a_faulty_yaml_entry_excepts_nothing() {
         assert_eq!((set.exceptions().len(), &rules(&set)[..]), (1, expected), "{entry}");
     }
     assert_eq!(rules(&load("a.yaml", "misconfiguration:\n- id: KSV014\n")), ["unknown-key"]);
+}
+
+#[test]
+fn a_stray_dash_does_not_leave_its_entry_unlimited() {
+    for (entries, kept) in [
+        ("- id: KSV014\n- paths: [x]\n- id: KSV001", "KSV001"),
+        ("- id: KSV001\n- id: KSV014\n- expired_at: 2020-01-01", "KSV001"),
+        ("- id: KSV014\n  paths: ['**']\n- expired_at: 2020-01-01", ""),
+        ("- id: KSV014\n- statement: why\n- path: [x]", ""),
+        ("- {id: KSV014}\n- {paths: [x], statement: why}\n- {id: KSV001}", "KSV001"),
+        ("- paths: [x]\n- id: KSV014\n- id: KSV001", "KSV001"),
+        ("- id: KSV001\n  paths: [y]\n- paths: [x]\n- id: KSV014", "KSV001"),
+        ("- paths: [y]\n  id: KSV001\n- expired_at: 2020-01-01\n- id: KSV014", ""),
+        ("- id: KSV001\n- id: CVE-2024-1\n- paths: [x]", "KSV001"),
+        ("- id: KSV001\n- ID: KSV014\n  paths: [x]", "KSV001"),
+    ] {
+        let set = load(".trivyignore.yaml", &format!("misconfigurations:\n{entries}\n"));
+        let names = Vec::from_iter(set.exceptions().iter().map(|it| &*it.provenance.name));
+        assert_eq!(names.join(" "), kept, "{entries}");
+        assert!(rules(&set).contains(&"missing-key"), "{entries}");
+    }
 }
 
 /// Drops, doubles, replaces or swaps a character in `word`'s first place in `text`.
