@@ -59,11 +59,11 @@ impl FieldPath {
         self.0.is_empty()
     }
 
-    /// Whether this is `ancestor` or a field below it.
-    pub fn is_within(&self, ancestor: &Self) -> bool {
-        let rest = self.0.strip_prefix(&*ancestor.0);
-        ancestor.is_root()
-            || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+    /// The texts of the paths that it lies within, the root's and its own included. A cut inside a
+    /// quoted key adds a text that is no path.
+    pub(crate) fn prefixes(&self) -> impl Iterator<Item = &str> {
+        let cuts = self.0.match_indices(['.', '[']).map(|(at, _)| at).chain([0, self.0.len()]);
+        cuts.map(|at| &self.0[..at])
     }
 
     pub fn steps(&self) -> impl Iterator<Item = Step<'_>> {
@@ -125,9 +125,7 @@ mod tests {
 
     #[test]
     fn a_longer_key_is_not_within_its_prefix() {
-        let host = FieldPath::of_keys(&["spec", "host"]);
-        assert!(FieldPath::of_keys(&["spec", "host", "name"]).is_within(&host));
-        assert!(!FieldPath::of_keys(&["spec", "hostPID"]).is_within(&host));
-        assert!(host.is_within(&FieldPath::default()));
+        let path = FieldPath::of_keys(&["spec", "hostPID"]);
+        assert_eq!(Vec::from_iter(path.prefixes()), ["spec", "", "spec.hostPID"]);
     }
 }

@@ -30,6 +30,7 @@ struct SourceComment {
     position: Position,
     /// The path in the source, whose indices may not be those of the rendered object.
     field: Option<FieldPath>,
+    is_orphaned: bool,
 }
 
 impl Outline {
@@ -45,6 +46,7 @@ impl Outline {
             text: comment.text.to_owned(),
             position: comment.position,
             field: comment.field,
+            is_orphaned: comment.is_orphaned,
         };
         let outline = |object: Document<'_>| Self {
             comments: object.comments().into_iter().map(keep).collect(),
@@ -84,7 +86,10 @@ impl Outline {
                 Some(field) => Some(self.rendered_path(object.root(), field)?),
                 None => None,
             };
-            Some(Comment::on(field, arena.bump().alloc_str(&comment.text), comment.position))
+            let text = arena.bump().alloc_str(&comment.text);
+            let mut carried = Comment::on(field, text, comment.position);
+            carried.is_orphaned = comment.is_orphaned;
+            Some(carried)
         };
         let comments = self.comments.iter().filter_map(carry);
         (!self.comments.is_empty()).then(|| object.with_comments(comments.collect()))

@@ -8,18 +8,13 @@ use ahash::AHashMap;
 use jiff::Timestamp;
 use smallvec::SmallVec;
 
-use super::glob::{self, Syntax};
 use super::model::CheckSet;
-use super::rule;
-use super::terms::{self, fault};
+use super::{directive, terms};
 use crate::finding::CONTAINER_LISTS;
 use crate::manifest::{Comment, Document};
-use crate::report::{Diagnostic, Level};
+use crate::report::Diagnostic;
 use crate::value::Value;
-use crate::{Catalog, ExceptionFormat, FieldPath, Finding, Provenance, Step, spelling};
-
-const OUR_MARKER: &str = "kubesift:ignore:";
-const TRIVY_MARKER: &str = "trivy:ignore:";
+use crate::{Catalog, ExceptionFormat, FieldPath, Finding, Provenance, Step};
 
 /// What one document's comments say.
 #[derive(Clone, Debug, Default)]
@@ -90,7 +85,8 @@ impl InlineExceptions {
         catalog: &Catalog,
         now: Timestamp,
     ) {
-        let words = comment.text.trim_start_matches(['#', ' ']).split_whitespace();
+        let text = comment.text.trim_start_matches(['#', ' ']);
+        let words = text.split_whitespace();
         let position = Some(comment.position);
         let shown = Box::<str>::from(format!("# {}", comment.text));
         let with_text = |found: Diagnostic| Diagnostic {
@@ -98,20 +94,20 @@ impl InlineExceptions {
             ..found
         };
         let first = words.clone().next().unwrap_or_default();
-        // Prose that mentions a directive is none.
-        if directive(first).is_none() {
-            let fault = misspelt(first).map(|fault| terms::placed(fault, file, position));
+        if directive::parse(first).is_none() {
+            let fault = directive::near_miss(text, catalog);
+            let fault = fault.map(|fault| terms::placed(fault, file, position));
             return self.diagnostics.extend(fault.map(with_text));
         }
-        let prose = words.clone().filter(|word| directive(word).is_none());
+        let prose = words.clone().filter(|word| directive::parse(word).is_none());
         let reason =
             prose.clone().filter(|word| !word.starts_with("exp:")).collect::<Vec<_>>().join(" ");
         let reason = reason.trim_start_matches(['#', '-', ':', ' ']);
         let reason = Some(reason.strip_prefix("reason:").unwrap_or(reason));
-        for (is_ours, text) in words.filter_map(directive) {
+        for (is_ours, text) in words.filter_map(directive::parse) {
             let (id, options) =
                 text.split_once(':').map_or((text, None), |(id, rest)| (id, Some(rest)));
-            let checks = checks(id, catalog);
+            let checks = directive::checks(id, catalog);
             if checks.is_err() && !is_ours && !id.is_empty() && terms::is_foreign(catalog, id) {
                 self.foreign += 1;
                 continue;
@@ -119,7 +115,9 @@ impl InlineExceptions {
             let exception = checks.and_then(|checks| {
                 // Commented out with its container, it would pass to the next one.
                 if comment.text.starts_with('#') {
-                    return Err(commented_out());
+                    return Err(directive::commented_out());
+                } else if comment.is_orphaned {
+                    return Err(directive::orphaned());
                 }
                 if let Some(option) = options.filter(|option| !option.starts_with("exp:")) {
                     return Err(terms::unknown_word(option));
@@ -127,7 +125,7 @@ impl InlineExceptions {
                 let expires = terms::expiry_among(options.into_iter().chain(prose.clone()))?;
                 let format = ExceptionFormat::InlineComment;
                 let provenance = terms::provenance(format, id, file, position, reason, expires);
-                let field = comment.field.as_ref().ok_or_else(stray)?;
+                let field = comment.field.as_ref().ok_or_else(directive::stray)?;
                 Ok(InlineException::new(checks, field, object, shown.clone(), provenance))
             });
             match exception {
@@ -214,65 +212,7 @@ impl InlineException {
 
 fn scopes_of(finding: &Finding) -> impl Iterator<Item = Scope<'_>> {
     let field = finding.field.as_str();
-    // A cut inside a quoted key gives no path that a comment can have.
-    let cuts = field.match_indices(['.', '[']).map(|(at, _)| at).chain([0, field.len()]);
     let container = finding.container.as_ref().map(|container| Scope::Container(&container.name));
     let item = finding.key.as_ref().map(|key| Scope::Item(field, key));
-    cuts.map(|at| Scope::Field(&field[..at])).chain(container).chain(item)
-}
-
-/// Whether a word is our directive or Trivy's, and what follows the marker.
-fn directive(word: &str) -> Option<(bool, &str)> {
-    let word = word.trim_start_matches('#');
-    let ours = word.strip_prefix(OUR_MARKER).map(|rest| (true, rest));
-    ours.or_else(|| Some((false, word.strip_prefix(TRIVY_MARKER)?)))
-}
-
-/// The checks that an ID names, in which `*` stands for any text.
-fn checks(id: &str, catalog: &Catalog) -> Result<CheckSet, Diagnostic> {
-    if id.is_empty() {
-        let help = "write the ID with no space before it, as in `kubesift:ignore:KSV-0014`";
-        return Err(fault(rule::UNKNOWN_CHECK, "the comment names no check".to_owned(), help));
-    }
-    if id == "*" {
-        return Ok(CheckSet::All);
-    }
-    terms::check(catalog, id).map(|check| [check].into_iter().collect()).or_else(|unknown| {
-        let source = glob::escape(&id.to_lowercase()).replace("\\*", "*");
-        let patterns = glob::parse(&source, Syntax::Text).unwrap_or_default();
-        let matches =
-            |name: &String| patterns.iter().any(|glob| glob.matches(&name.to_lowercase()));
-        let named = catalog
-            .iter()
-            .filter(|(_, check)| matches(&check.id) || check.aliases.iter().any(matches));
-        let named: Vec<_> = named.map(|(index, _)| index).collect();
-        if id.contains('*') && !named.is_empty() {
-            Ok(named.into_iter().collect())
-        } else {
-            Err(unknown)
-        }
-    })
-}
-
-/// The warning for a word that is all but a directive, such as `Trivy:ignore:KSV014`.
-fn misspelt(word: &str) -> Option<Diagnostic> {
-    let (tool, _) = word.split_once(':').filter(|_| word.contains(":ignore:"))?;
-    let marker = spelling::nearest(tool, [("kubesift", OUR_MARKER), ("trivy", TRIVY_MARKER)])?;
-    Some(idle("starts with no directive", &format!("start it with `{marker}` and the ID")))
-}
-
-fn commented_out() -> Diagnostic {
-    idle("is itself commented out", "remove it, or write it with one `#`")
-}
-
-fn stray() -> Diagnostic {
-    idle(
-        "is beside no field",
-        "put it directly above a container or field, at the same indentation",
-    )
-}
-
-fn idle(why: &str, help: &str) -> Diagnostic {
-    let message = format!("the comment {why}, so it excepts nothing");
-    Diagnostic { level: Level::Warning, ..fault(rule::NEVER_MATCHES, message, help) }
+    finding.field.prefixes().map(Scope::Field).chain(container).chain(item)
 }

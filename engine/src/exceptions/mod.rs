@@ -12,6 +12,7 @@
 
 pub mod baseline;
 pub mod diff;
+mod directive;
 pub mod explain;
 mod facts;
 pub mod glob;

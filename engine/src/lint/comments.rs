@@ -120,8 +120,7 @@ fn redundant(comments: &[InlineException], blankets: &[&Exception]) -> Vec<Optio
                 && has_containers
                 && identity(wide) != identity(comment)
         };
-        let cuts = field.match_indices(['.', '[']).map(|(at, _)| at).chain([0, field.len()]);
-        let mut above = cuts.filter_map(|at| by_field.get(&field[..at])).flatten();
+        let mut above = comment.field.prefixes().filter_map(|path| by_field.get(path)).flatten();
         claims[index] = match above.find(includes) {
             Some(wide) if (&wide.field, &wide.checks) == (&comment.field, &comment.checks) => {
                 Some(redundancy::duplicate(about, &wide.provenance))

@@ -2,17 +2,17 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::sync::LazyLock;
 
 use ahash::AHashMap;
-use memchr::memmem::Finder;
 
 use super::builder::Mark;
+use super::comment_text::is_commented_out;
+pub(super) use super::comment_text::may_ignore;
 use super::document::Source;
 use super::{Document, Node};
 use crate::{FieldPath, Position, Step};
 
-/// A comment that contains `:ignore:`.
+/// A comment that may be meant to ignore findings.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Comment<'a> {
     /// What follows the `#`, trimmed.
@@ -21,6 +21,8 @@ pub struct Comment<'a> {
     /// The outermost field that starts on its line or directly below it: the root at the top of a
     /// document. None if it is beside no field, and so covers nothing.
     pub field: Option<FieldPath>,
+    /// Whether it has no field because what it stands above is commented out.
+    pub is_orphaned: bool,
     offset: usize,
     /// Its field or, without one, the item of a List that it lies in.
     home: FieldPath,
@@ -29,7 +31,8 @@ pub struct Comment<'a> {
 impl<'a> Comment<'a> {
     /// A comment that was written in another text, for [`Document::with_comments`].
     pub fn on(field: Option<FieldPath>, text: &'a str, position: Position) -> Self {
-        Self { text, position, home: field.clone().unwrap_or_default(), field, offset: 0 }
+        let home = field.clone().unwrap_or_default();
+        Self { text, position, home, field, is_orphaned: false, offset: 0 }
     }
 
     pub(super) fn new(text: &'a str, mark: Mark) -> Self {
@@ -38,6 +41,7 @@ impl<'a> Comment<'a> {
             text: text.trim(),
             position: mark.position,
             field: None,
+            is_orphaned: false,
             offset,
             home: FieldPath::default(),
         }
@@ -49,8 +53,8 @@ impl<'a> Comment<'a> {
 }
 
 impl<'a> Document<'a> {
-    /// Its comments that contain `:ignore:`, in order. One inside an anchored value comes once for
-    /// each use of the value, and one at the top of a List comes for each item.
+    /// Its comments that may ignore findings, in order. One inside an anchored value comes once
+    /// for each use of the value, and one at the top of a List comes for each item.
     pub fn comments(&self) -> Vec<Comment<'a>> {
         let all = &self.source.comments;
         if all.is_empty() {
@@ -77,11 +81,6 @@ impl<'a> Document<'a> {
     }
 }
 
-pub(super) fn may_ignore(text: &str) -> bool {
-    static MARKER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(":ignore:"));
-    MARKER.find(text.as_bytes()).is_some()
-}
-
 /// Gives each comment its field, and sorts them by it.
 pub(super) fn attach<'a>(
     mut comments: Vec<Comment<'a>>,
@@ -92,21 +91,27 @@ pub(super) fn attach<'a>(
         return comments;
     }
     comments.sort_by_key(|comment| comment.position);
-    let mut below = None;
-    let mut target = |comment: &Comment<'_>| {
+    let mut below = None::<Below>;
+    let mut target = |comment: &mut Comment<'_>| {
         let before = text[..comment.offset].rsplit(['\n', '\r']).next().unwrap_or_default();
-        if comment.position < root.position() {
-            return Some(root.position().line);
-        } else if !before.trim().is_empty() {
+        let at_top = comment.position < root.position();
+        if !at_top && !before.trim().is_empty() {
             return Some(comment.position.line);
         }
         // Comments in one block share what is below it, so the block is scanned once.
-        let block = below.filter(|&(line, _)| line > comment.position.line);
-        let (line, indent) = *below.insert(block.unwrap_or_else(|| line_below(comment, text)));
+        let block = below.filter(|below| below.line > comment.position.line);
+        let Below { line, indent, last_commented_out } =
+            *below.insert(block.unwrap_or_else(|| Below::of(comment, text, at_top)));
+        comment.is_orphaned = last_commented_out > comment.position.line;
+        if comment.is_orphaned {
+            return None;
+        } else if at_top {
+            return Some(root.position().line);
+        }
         // Indented further than the next field, it ends the block above and is not about that field.
         indent.is_some_and(|indent| before.len() <= indent).then_some(line)
     };
-    let targets: Vec<_> = comments.iter().map(&mut target).collect();
+    let targets: Vec<_> = comments.iter_mut().map(&mut target).collect();
     let mut fields = targets.iter().flatten().map(|&line| (line, Vec::new())).collect();
     find_fields(root, None, &mut Vec::new(), &mut fields);
     let mut attached = Vec::new();
@@ -130,11 +135,29 @@ fn item_around(root: Node<'_>, position: Position) -> FieldPath {
     FieldPath::new([Step::Key("items".into()), Step::Index(above.saturating_sub(1))])
 }
 
-/// The first line after a comment that is no comment, and its indentation unless it is blank.
-fn line_below(comment: &Comment<'_>, text: &str) -> (u32, Option<usize>) {
-    let mut lines = (comment.position.line..).zip(text[comment.offset..].lines()).skip(1);
-    let found = lines.find(|(_, line)| !line.trim_start().starts_with('#'));
-    found.map_or((u32::MAX, None), |(number, line)| (number, line.find(|c| c != ' ')))
+/// What follows a comment.
+#[derive(Clone, Copy)]
+struct Below {
+    /// The first line that is no comment, and its indentation unless it is blank.
+    line: u32,
+    indent: Option<usize>,
+    /// The last line before that one which is YAML that is commented out, or 0.
+    last_commented_out: u32,
+}
+
+impl Below {
+    /// At the top of a document, a blank line does not end a comment's reach.
+    fn of(comment: &Comment<'_>, text: &str, at_top: bool) -> Self {
+        let mut last_commented_out = 0;
+        for (line, text) in (comment.position.line..).zip(text[comment.offset..].lines()).skip(1) {
+            if !(text.trim_start().starts_with('#') || at_top && text.trim().is_empty()) {
+                return Self { line, indent: text.find(|c| c != ' '), last_commented_out };
+            } else if is_commented_out(text, at_top) {
+                last_commented_out = line;
+            }
+        }
+        Self { line: u32::MAX, indent: None, last_commented_out }
+    }
 }
 
 /// Collects the outermost fields that start on each of the lines in `fields`.

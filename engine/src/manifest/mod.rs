@@ -6,6 +6,7 @@
 //! [`objects()`] and [`map_objects`] find the Kubernetes objects.
 
 mod builder;
+mod comment_text;
 mod comments;
 mod common;
 mod decode;

@@ -133,6 +133,65 @@ fn a_faulty_comment_excepts_nothing() {
 }
 
 #[test]
+fn a_near_miss_gets_a_warning_that_names_the_cause() {
+    for (comment, cause) in [
+        ("kubesift: ignore:KSV014", "`kubesift: ignore:` in place of `kubesift:ignore:`"),
+        ("kubesift: ignore: other", "`kubesift: ignore:` in"),
+        ("kubesift :ignore:KSV014", "`kubesift :ignore:` in"),
+        ("kubesift:ignore KSV014", "`kubesift:ignore` in"),
+        ("kubesift:ignore", "`kubesift:ignore` in"),
+        ("kubesift ignore KSV-0014", "`kubesift ignore` in"),
+        ("kubesift-ignore: KSV014", "`kubesift-ignore:` in"),
+        ("kubesift:ingore:KSV014", "`kubesift:ingore:` in"),
+        ("kubesift:disable=KSV014", "`kubesift:disable=` in"),
+        ("kubesift：ignore：KSV014", "`kubesift：ignore：` in"),
+        ("kubesift:KSV014", "`kubesift:` in"),
+        ("TRIVY:IGNORE:*", "`TRIVY:IGNORE:` in place of `trivy:ignore:`"),
+        ("trivyignore: KSV014", "`trivyignore:` in"),
+        ("noqa # trivy:ignore:KSV014", "other text before"),
+        ("tfsec:ignore:a trivy:ignore:KSV014", "other text before"),
+    ] {
+        for place in ["top", "app", "beside-app"] {
+            let inline = read(place, comment);
+            assert_eq!(covered(&inline), "", "{comment}");
+            let [warning] = &inline.diagnostics[..] else { panic!("{comment}: {inline:?}") };
+            assert!(warning.problem.message.contains(cause), "{}", warning.problem);
+        }
+    }
+    for prose in ["Trivy ignores this file", "Trivy: KSV014 wants it", "trivy-operator", "kubesift"]
+    {
+        assert!(read("app", prose).is_empty(), "{prose}");
+    }
+}
+
+#[test]
+fn a_comment_does_not_pass_over_what_is_commented_out() {
+    let above = |place, lines| read(place, &format!("trivy:ignore:KSV014\n{lines}"));
+    for (place, lines) in [
+        ("app", "  # - name: old\n  #   image: a"),
+        ("app", "#  - name: old"),
+        ("app", "  # Not needed now.\n  #- image: a # old"),
+        ("app", "  # - {name: old, image: a}"),
+        ("all", "  # initContainers:"),
+        ("host", "  # hostIPC: true"),
+        ("item", "      # - CHOWN"),
+        ("top", "\n# apiVersion: v1\n# kind: Pod\n---"),
+    ] {
+        let inline = above(place, lines);
+        assert_eq!(covered(&inline), "", "{lines}");
+        assert!(inline.diagnostics[0].problem.message.contains("above YAML that is"), "{lines}");
+    }
+    for (place, lines) in [
+        ("app", "  # It keeps a cache: see https://a.example\n  # - and a log too"),
+        ("app", "  # reason: a cache\n  # TODO: fix\n  # trivy:ignore:KSV001"),
+        ("app", "  # - name: old\n  # trivy:ignore:KSV014"),
+        ("top", "# usage: kubectl apply"),
+    ] {
+        assert!(covered(&above(place, lines)).contains("net sys inherited"), "{lines}");
+    }
+}
+
+#[test]
 fn a_comment_on_a_pod_does_not_excuse_its_owner() {
     let mut objects = [object("ReplicaSet", "web"), owned_by("web", object("Pod", "web-a"))];
     read("top", "trivy:ignore:KSV014").apply(&mut objects[1].findings);
