@@ -161,19 +161,15 @@ impl CheckArgs {
 
 /// The Rego files under `paths`. A path with none is an error, since its checks would never run.
 pub fn read_modules(paths: &[PathBuf], errors: &mut Vec<Problem>) -> Vec<SourceFile> {
-    let (files, problems) = input::read_files(paths, &["rego"]);
-    let has_none = |path: &&PathBuf| path.is_dir() && !input::holds_file(path, &["rego"]);
-    let empty = |path: &PathBuf| {
-        Problem::new("there is no `.rego` file here").in_file(path.to_string_lossy())
-    };
-    errors.extend(paths.iter().filter(has_none).map(empty));
+    let if_empty = Some("there is no `.rego` file here");
+    let (files, problems) = input::read_files(paths, &["rego"], if_empty);
     errors.extend(problems);
-    files.into_iter().map(|TextFile { name, text }| SourceFile::new(name, text)).collect()
+    files.into_iter().map(SourceFile::from).collect()
 }
 
 /// The ConfigMaps of Rego in these manifests. One with none is an error.
 fn read_policies(manifests: &[PathBuf], errors: &mut Vec<Problem>) -> Vec<PoliciesConfig> {
-    let (files, problems) = input::read_files(manifests, &[]);
+    let (files, problems) = input::read_files(manifests, &[], None);
     errors.extend(problems);
     let mut configs = Vec::new();
     for TextFile { name, text } in files {
@@ -214,14 +210,14 @@ impl ExceptionArgs {
 
     /// Those that cannot be read join `errors`.
     pub fn files(&self, errors: &mut Vec<Problem>) -> Vec<SourceFile> {
-        let (mut files, problems) = input::read_files(&self.paths(), &EXCEPTION_EXTENSIONS);
+        let (mut files, problems) = input::read_files(&self.paths(), &EXCEPTION_EXTENSIONS, None);
         if let Some(without) = self.without.as_ref().and_then(|path| path.canonicalize().ok()) {
             files.retain(|file| {
                 !Path::new(&*file.name).canonicalize().is_ok_and(|it| it == without)
             });
         }
         errors.extend(problems);
-        files.into_iter().map(|TextFile { name, text }| SourceFile::new(name, text)).collect()
+        files.into_iter().map(SourceFile::from).collect()
     }
 }
 

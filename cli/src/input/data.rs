@@ -7,7 +7,7 @@ use kubesift_engine::manifest::{self, Node};
 use kubesift_engine::value::{Arena, OwnedValue, Value};
 use kubesift_engine::{FieldPath, Problem, Step};
 
-use super::files::{TextFile, has_extension, holds_file, name, read_files};
+use super::files::{EXTENSIONS, NO_YAML_OR_JSON, TextFile, has_extension, read_files};
 use super::walk::Walk;
 
 /// The maps of all YAML and JSON files under `paths`, merged at the root. Where two give one field
@@ -16,12 +16,8 @@ pub fn load_data(paths: &[PathBuf]) -> (OwnedValue, Vec<Problem>) {
     if paths.is_empty() {
         return (OwnedValue::default(), Vec::new());
     }
-    let (files, mut problems) = read_files(paths, &super::plan::EXTENSIONS);
     // Checks that find no data tend to find nothing wrong.
-    let is_bare = |path: &&PathBuf| path.is_dir() && !holds_file(path, &super::plan::EXTENSIONS);
-    let bare =
-        |path: &PathBuf| Problem::new("there is no YAML or JSON file here").in_file(name(path));
-    problems.extend(paths.iter().filter(is_bare).map(bare));
+    let (files, mut problems) = read_files(paths, &EXTENSIONS, Some(NO_YAML_OR_JSON));
     let arena = Arena::new();
     let mut roots = Vec::new();
     for file in &files {
@@ -50,7 +46,7 @@ pub fn load_data(paths: &[PathBuf]) -> (OwnedValue, Vec<Problem>) {
 }
 
 pub fn is_data_file(path: &Path) -> bool {
-    path.is_file() && has_extension(path, &super::plan::EXTENSIONS)
+    path.is_file() && has_extension(path, &EXTENSIONS)
 }
 
 /// Adds the YAML and JSON under `paths` as OPA loads it: each file at the path of its subfolder.

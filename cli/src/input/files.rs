@@ -7,11 +7,16 @@ use std::sync::Arc;
 
 use kubesift_engine::Problem;
 use kubesift_engine::manifest::{self, limits};
+use kubesift_engine::rego::SourceFile;
 use kubesift_engine::value::{Arena, Value};
 use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::walk::Walk;
+
+/// The extensions of the manifests and data that are read in a folder.
+pub(super) const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
+pub(super) const NO_YAML_OR_JSON: &str = "there is no YAML or JSON file here";
 
 /// How much of a stream is read before room is made for the rest.
 const SHORT_STREAM_BYTES: usize = 4 << 20;
@@ -24,6 +29,12 @@ pub struct TextFile {
     pub text: String,
 }
 
+impl From<TextFile> for SourceFile {
+    fn from(TextFile { name, text }: TextFile) -> Self {
+        Self::new(name, text)
+    }
+}
+
 /// Reads a file, or standard input for `-`.
 pub fn read_text(path: &Path) -> Result<TextFile, Problem> {
     let name = name(path);
@@ -34,8 +45,13 @@ pub fn read_text(path: &Path) -> Result<TextFile, Problem> {
 }
 
 /// Reads each of `paths` that is a file and, from each that is a folder, the files at any depth
-/// with one of the `extensions`, sorted. No file comes twice.
-pub fn read_files(paths: &[PathBuf], extensions: &[&str]) -> (Vec<TextFile>, Vec<Problem>) {
+/// with one of the `extensions`, sorted. No file comes twice. A folder with no such file gets the
+/// error `if_empty`, if that is given.
+pub fn read_files(
+    paths: &[PathBuf],
+    extensions: &[&str],
+    if_empty: Option<&str>,
+) -> (Vec<TextFile>, Vec<Problem>) {
     let wanted = |path: &Path| has_extension(path, extensions);
     let walk = Walk::of(paths, &wanted);
     let (files, mut problems): (Vec<_>, Vec<_>) =
@@ -44,6 +60,8 @@ pub fn read_files(paths: &[PathBuf], extensions: &[&str]) -> (Vec<TextFile>, Vec
             Err(problem) => Either::Right(problem),
         });
     problems.extend(walk.errors);
+    let empty = |folder: &PathBuf| Some(Problem::new(if_empty?).in_file(name(folder)));
+    problems.extend(walk.empty_folders.iter().filter_map(empty));
     (files, problems)
 }
 
@@ -56,11 +74,6 @@ pub(super) fn peek(path: &Path) -> Option<TextFile> {
 pub(super) fn for_each_document(path: &Path, mut visit: impl FnMut(Value<'_>)) {
     let Some(file) = peek(path) else { return };
     manifest::documents(&file.text, &Arena::new()).flatten().for_each(|it| visit(it.value));
-}
-
-/// Whether a folder has a file, at any depth, with one of the `extensions`.
-pub fn holds_file(folder: &Path, extensions: &[&str]) -> bool {
-    !Walk::of(&[folder.to_owned()], &|path| has_extension(path, extensions)).files.is_empty()
 }
 
 pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {

@@ -25,7 +25,7 @@ use kubesift_engine::{FieldPath, Position, Problem};
 use rayon::prelude::*;
 
 pub use data::{is_data_file, load_data, with_data_by_folder};
-pub use files::{TextFile, holds_file, read_files, read_text};
+pub use files::{TextFile, read_files, read_text};
 use outline::Outline;
 use plan::{Job, Work};
 use sources::Sources;

@@ -5,12 +5,10 @@ use std::path::{Path, PathBuf};
 
 use kubesift_engine::Problem;
 
+use super::files::{EXTENSIONS, NO_YAML_OR_JSON};
 use super::kustomization::{self, Kustomizations};
 use super::walk::{Entry, Walk};
 use super::{InputArgs, files, helm, untracked};
-
-/// The extensions of the files that are read in a folder.
-pub(super) const EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 pub(super) enum Work {
     File { is_named: bool },
@@ -47,8 +45,15 @@ pub(super) fn plan(args: &InputArgs) -> Plan {
         Ok(skipped) => skipped.unwrap_or_default(),
         Err(problem) => return Plan { errors: vec![problem], ..Plan::default() },
     };
-    let Walk { files, named_folders, errors, .. } = Walk::without(skipped, &targets, &wanted);
+    let Walk { files, named_folders, empty_folders, errors, .. } =
+        Walk::without(skipped, &targets, &wanted);
     let mut plan = Plan { errors, ..Plan::default() };
+    // A folder that is the only target gets the error that there is nothing to audit.
+    for folder in empty_folders.iter().filter(|_| targets.len() > 1) {
+        let help = "check the path, and the step that should fill it";
+        plan.warnings
+            .push(Problem::new(NO_YAML_OR_JSON).in_file(files::name(folder)).with_help(help));
+    }
 
     let (mut charts, mut overlays, mut plain) = (Vec::new(), Vec::new(), Vec::new());
     for file in files {

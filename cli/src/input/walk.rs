@@ -25,11 +25,16 @@ pub(super) struct Walk<'w> {
     pub files: Vec<Entry>,
     /// The real paths of the folders that the user named.
     pub named_folders: Vec<PathBuf>,
+    /// The named folders with nothing wanted at any depth, as the user wrote them.
+    pub empty_folders: Vec<PathBuf>,
     pub errors: Vec<Problem>,
     wanted: &'w dyn Fn(&Path) -> bool,
     seen: HashSet<OsString>,
-    /// Links are followed last, so that a file goes by its own name if it can.
-    links: VecDeque<PathBuf>,
+    /// The real paths of the folders that hold a wanted file or an error, at any depth.
+    occupied: HashSet<PathBuf>,
+    /// Each with the real path of its folder. They are followed last, so that a file goes by its
+    /// own name if it can.
+    links: VecDeque<(PathBuf, PathBuf)>,
 }
 
 impl<'w> Walk<'w> {
@@ -47,18 +52,22 @@ impl<'w> Walk<'w> {
         let mut walk = Self {
             files: Vec::new(),
             named_folders: Vec::new(),
+            empty_folders: Vec::new(),
             errors: Vec::new(),
             wanted,
             seen: skipped,
+            occupied: HashSet::new(),
             links: VecDeque::new(),
         };
         for path in paths {
             let first = walk.files.len();
+            let named_before = walk.named_folders.len();
             if let Err(error) = walk.target(path) {
                 walk.errors.push(files::unreadable(path, &error));
             }
-            while let Some(link) = walk.links.pop_front() {
-                walk.link(link);
+            walk.follow_links();
+            if walk.named_folders.get(named_before).is_some_and(|it| !walk.occupied.contains(it)) {
+                walk.empty_folders.push(path.clone());
             }
             walk.files[first..].sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
         }
@@ -96,11 +105,15 @@ impl<'w> Walk<'w> {
         let listing = fs::read_dir(path).and_then(|entries| entries.map(describe).collect());
         let mut entries: Vec<_> = match listing {
             Ok(entries) => entries,
-            Err(error) => return self.errors.push(files::unreadable(path, &error)),
+            Err(error) => {
+                self.occupy(&real);
+                return self.errors.push(files::unreadable(path, &error));
+            }
         };
         entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         // A mounted ConfigMap keeps its files, old and new, in folders whose names start with `..`.
         let is_mounted = entries.iter().any(|(name, kind)| name == "..data" && kind.is_symlink());
+        let mut is_occupied = false;
         for (name, kind) in entries {
             let starts_with = |prefix: &str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
             // Emacs's locks and macOS's attribute files take the extension of the file they serve.
@@ -108,32 +121,65 @@ impl<'w> Walk<'w> {
             if name == ".git" || is_litter || (is_mounted && starts_with("..")) {
                 continue;
             } else if kind.is_symlink() {
-                self.links.push_back(path.join(name));
+                self.links.push_back((path.join(name), real.clone()));
             } else {
-                self.entry(path.join(&name), real.join(&name), kind);
+                is_occupied |= self.entry(path.join(&name), real.join(&name), kind);
             }
+        }
+        if is_occupied {
+            self.occupy(&real);
         }
     }
 
-    fn entry(&mut self, path: PathBuf, real: PathBuf, kind: FileType) {
+    /// Whether it is a wanted file, even one that has been listed or cannot be read.
+    fn entry(&mut self, path: PathBuf, real: PathBuf, kind: FileType) -> bool {
+        let is_wanted = !kind.is_dir() && (self.wanted)(&path);
         if kind.is_dir() {
             self.folder(&path, real);
-        } else if (self.wanted)(&path) && kind.is_file() {
+        } else if is_wanted && kind.is_file() {
             self.file(path, real, false);
-        } else if (self.wanted)(&path) {
+        } else if is_wanted {
             let problem = Problem::new("cannot be read: it is not a regular file");
             let help = "a pipe or a device is read only if you name it";
             self.errors.push(problem.in_file(files::name(&path)).with_help(help));
         }
+        is_wanted
     }
 
-    fn link(&mut self, path: PathBuf) {
-        match path.canonicalize().and_then(|real| Ok((fs::metadata(&real)?.file_type(), real))) {
-            Ok((kind, real)) => self.entry(path, real, kind),
-            Err(error) if (self.wanted)(&path) => {
-                self.errors.push(files::unreadable(&path, &error))
+    fn follow_links(&mut self) {
+        // The real paths of a folder and of one that it has a link to.
+        let mut linked = Vec::new();
+        while let Some((path, folder)) = self.links.pop_front() {
+            let target =
+                path.canonicalize().and_then(|real| Ok((fs::metadata(&real)?.file_type(), real)));
+            let is_wanted = match target {
+                Ok((kind, real)) => {
+                    linked.extend(kind.is_dir().then(|| (folder.clone(), real.clone())));
+                    self.entry(path, real, kind)
+                }
+                Err(error) if (self.wanted)(&path) => {
+                    self.errors.push(files::unreadable(&path, &error));
+                    true
+                }
+                Err(_) => false,
+            };
+            if is_wanted {
+                self.occupy(&folder);
             }
-            Err(_) => {}
+        }
+        // A link that was found through another comes later, and decides for it.
+        for (folder, target) in linked.iter().rev() {
+            if self.occupied.contains(target) {
+                self.occupy(folder);
+            }
+        }
+    }
+
+    fn occupy(&mut self, real: &Path) {
+        for folder in real.ancestors() {
+            if !self.occupied.insert(folder.to_owned()) {
+                break;
+            }
         }
     }
 }

@@ -78,7 +78,7 @@ fn a_mounted_config_map_gives_each_file_once_by_its_own_name() {
     let tree = Tree::of(&[("..old/a.rego", "old"), ("..new/a.rego", "\u{feff}new")]);
     std::os::unix::fs::symlink("..new", tree.path("..data")).unwrap();
     std::os::unix::fs::symlink("..data/a.rego", tree.path("a.rego")).unwrap();
-    let (files, problems) = input::read_files(&[tree.path("")], &["rego"]);
+    let (files, problems) = input::read_files(&[tree.path("")], &["rego"], Some("none"));
     let name = tree.path("a.rego").to_string_lossy().into();
     assert_eq!((files, problems), (vec![input::TextFile { name, text: "new".into() }], vec![]));
 }
@@ -107,7 +107,7 @@ fn the_sample_app_is_read_without_a_problem() {
 fn a_name_that_is_only_an_extension_counts() {
     let tree = Tree::of(&[(".yaml", &pod("a")), (".trivyignore", "KSV-0017"), ("yaml", &pod("b"))]);
     assert_eq!(tree.read(&[""]).items, [".yaml:1 Pod/a"]);
-    assert_eq!(input::read_files(&[tree.path("")], &["trivyignore"]).0[0].text, "KSV-0017");
+    assert_eq!(input::read_files(&[tree.path("")], &["trivyignore"], None).0[0].text, "KSV-0017");
 }
 
 #[test]
@@ -117,4 +117,26 @@ fn data_that_is_not_there_is_an_error() {
         input::load_data(&["bare", "empty.yaml", "meant.yaml"].map(|it| tree.path(it)));
     let messages: Vec<_> = problems.iter().map(|problem| &problem.message).collect();
     assert_eq!(messages, ["there is no YAML or JSON file here", "the data file is empty"]);
+}
+
+#[test]
+fn a_named_folder_with_nothing_to_read_gets_a_warning() {
+    let tree = Tree::of(&[("full/sub/a.yaml", &pod("a")), ("full/bare/a.txt", ""), ("b/a.md", "")]);
+    let read = tree.read(&["full", "b", "full/sub", "full/bare", "full/sub/a.yaml", "full"]);
+    assert_eq!(read.items, ["full/sub/a.yaml:1 Pod/a"]);
+    assert_problems(&read.warnings, &["b: there is no YAML", "full/bare: there is no YAML"]);
+    assert_problems(&tree.read(&["b"]).warnings, &[]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_folder_holds_what_its_links_lead_to() {
+    let tree = Tree::of(&[("real/a.rego", ""), ("a/.keep", ""), ("b/.keep", ""), ("c/.keep", "")]);
+    for (target, name) in [("../b", "a/next"), ("../real", "b/next"), (".", "c/loop")] {
+        std::os::unix::fs::symlink(target, tree.path(name)).unwrap();
+    }
+    let paths = ["real", "a", "b", "c"].map(|name| tree.path(name));
+    let (files, problems) = input::read_files(&paths, &["rego"], Some("none"));
+    let none = Problem::new("none").in_file(tree.path("c").to_string_lossy());
+    assert_eq!((files.len(), problems), (1, vec![none]));
 }
