@@ -1,15 +1,14 @@
 //! The JSON report: versioned, and with one finding on each line.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
-use jiff::Timestamp;
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
+pub use super::views::{AsText, ExceptionJson, Location, ResourceJson};
 use super::{Audited, Diagnostic, Level, Report, chunks, text};
 use crate::compliance::{Compliance, ControlResult, Counts};
-use crate::{Catalog, Check, ExceptionFormat, Position, Problem, Provenance, Resource};
+use crate::{Catalog, Check, Problem};
 
 /// Raised when a field is removed or changes its meaning.
 pub const SCHEMA_VERSION: u32 = 1;
@@ -98,16 +97,6 @@ pub fn write_list<'a, T: Sync, V: Serialize>(
 /// Writes compact JSON that is also safe to print to a terminal or a CI log.
 pub fn to_writer(out: impl Write, value: &(impl Serialize + ?Sized)) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, Inert))?)
-}
-
-/// Serialises as a string, without building one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AsText<T>(pub T);
-
-impl<T: Display> Serialize for AsText<T> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&self.0)
-    }
 }
 
 /// Escapes more than JSON demands: see [`text`].
@@ -200,23 +189,6 @@ fn write_problems(out: &mut dyn Write, name: &str, problems: &[Problem]) -> io::
 }
 
 #[derive(Serialize)]
-pub struct Location<'a> {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    file: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    line: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    column: Option<u32>,
-}
-
-impl<'a> Location<'a> {
-    pub fn new(file: Option<&'a str>, position: Option<Position>) -> Option<Self> {
-        let (line, column) = position.map(|at| (at.line, at.column)).unzip();
-        (file.is_some() || position.is_some()).then_some(Self { file, line, column })
-    }
-}
-
-#[derive(Serialize)]
 struct ProblemJson<'a> {
     message: &'a str,
     #[serde(flatten)]
@@ -266,70 +238,4 @@ struct CheckJson<'a> {
     package: &'a str,
     builtin: bool,
     enabled: bool,
-}
-
-/// An object's identity, as Kubernetes spells it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ResourceJson<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    namespace: Option<&'a str>,
-    name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    uid: Option<&'a str>,
-}
-
-impl<'a> From<&'a Resource> for ResourceJson<'a> {
-    fn from(resource: &'a Resource) -> Self {
-        Self {
-            api_version: &resource.api_version,
-            kind: &resource.kind,
-            namespace: resource.namespace.as_deref(),
-            name: &resource.name,
-            uid: resource.uid.as_deref(),
-        }
-    }
-}
-
-/// An exception's provenance.
-#[derive(Serialize)]
-pub struct ExceptionJson<'a> {
-    name: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    namespace: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    owner: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ticket: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expires: Option<Timestamp>,
-    format: &'static str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    location: Option<Location<'a>>,
-}
-
-impl<'a> From<&'a Provenance> for ExceptionJson<'a> {
-    fn from(exception: &'a Provenance) -> Self {
-        Self {
-            name: &exception.name,
-            namespace: exception.namespace.as_deref(),
-            reason: exception.reason.as_deref(),
-            owner: exception.owner.as_deref(),
-            ticket: exception.ticket.as_deref(),
-            expires: exception.expires,
-            format: match exception.format {
-                ExceptionFormat::Native => "native",
-                ExceptionFormat::TrivyIgnore => "trivyignore",
-                ExceptionFormat::TrivyIgnoreYaml => "trivyignore-yaml",
-                ExceptionFormat::TrivyIgnorePolicy => "trivy-ignore-policy",
-                ExceptionFormat::Rego => "rego",
-                ExceptionFormat::InlineComment => "inline-comment",
-            },
-            location: Location::new(exception.file.as_deref(), exception.position),
-        }
-    }
 }

@@ -6,6 +6,7 @@ pub mod json;
 pub mod openreports;
 mod summary;
 pub mod text;
+mod views;
 
 use std::sync::Arc;
 

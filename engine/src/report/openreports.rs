@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::json::{self, AsText, ResourceJson};
-use super::{Audited, Report, chunks};
+use super::views::{AsText, ResourceJson, TermsJson};
+use super::{Audited, Report, chunks, json};
 use crate::{Catalog, Check, Finding, Problem, Resource, Severity};
 
 const SOURCE: &str = "kubesift";
@@ -118,14 +117,8 @@ struct Properties<'a> {
     remediation: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]
     exception: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    owner: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ticket: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    expires: Option<Timestamp>,
+    #[serde(flatten)]
+    terms: Option<TermsJson<'a>>,
 }
 
 impl<'a> PolicyReport<'a> {
@@ -200,10 +193,7 @@ impl<'a> PolicyResult<'a> {
             line: object.position_of(finding).map(|at| AsText(at.line)),
             remediation: &check.remediation,
             exception: exception.map(|exception| &*exception.name),
-            reason: exception.and_then(|exception| exception.reason.as_deref()),
-            owner: exception.and_then(|exception| exception.owner.as_deref()),
-            ticket: exception.and_then(|exception| exception.ticket.as_deref()),
-            expires: exception.and_then(|exception| exception.expires),
+            terms: exception.map(TermsJson::from),
         };
         let result = if exception.is_some() { Outcome::Skip } else { Outcome::Fail };
         Self { properties, ..Self::of_check(check, result, Cow::Borrowed(&finding.message)) }
