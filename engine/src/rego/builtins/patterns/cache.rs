@@ -11,6 +11,7 @@ use ahash::AHashMap;
 use regex::{Regex, RegexBuilder};
 
 use super::Translation;
+use super::matches::Meter;
 use crate::rego::context::{Context, Stop};
 
 /// The most bytes that one compiled pattern may take.
@@ -22,19 +23,28 @@ const CAPACITY: usize = 1 << 20;
 /// What a pattern weighs besides its states.
 const BASE_WEIGHT: usize = 256;
 
+/// What all threads share of a pattern.
 #[derive(Clone)]
+struct Shared {
+    regex: Regex,
+    names: Arc<[String]>,
+    size: usize,
+}
+
 pub(super) struct Compiled {
     pub regex: Regex,
     /// The name of each group after the whole match, or an empty string.
     pub names: Arc<[String]>,
+    /// Made when a long run of matches first needs it.
+    pub meter: RefCell<Option<Box<Meter>>>,
     size: usize,
 }
 
 impl Compiled {
-    /// Pays for one pass over `text`. A large pattern may be too much for the fast engines.
+    /// Pays for one pass over some bytes. A large pattern may be too much for the fast engines.
     #[inline]
-    pub fn pay(&self, context: &Context<'_>, text: &str) -> Result<(), Stop> {
-        context.spend(3 + text.len().saturating_mul(1 + self.size / 128) / 8)
+    pub fn pay(&self, context: &Context<'_>, bytes: usize) -> Result<(), Stop> {
+        context.spend(3 + bytes.saturating_mul(1 + self.size / 128) / 8)
     }
 }
 
@@ -59,7 +69,7 @@ impl<T> Store<T> {
     }
 }
 
-static SHARED: LazyLock<Mutex<Store<Compiled>>> = LazyLock::new(|| Mutex::new(Store::new()));
+static SHARED: LazyLock<Mutex<Store<Shared>>> = LazyLock::new(|| Mutex::new(Store::new()));
 
 thread_local! {
     static LOCAL: RefCell<Store<Rc<Compiled>>> = RefCell::new(Store::new());
@@ -77,7 +87,7 @@ pub(super) fn compiled(
         return hit.ok_or(Stop::Undefined);
     }
     let shared = || SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-    let size = |found: &Option<Compiled>| found.as_ref().map_or(0, |found| found.size);
+    let size = |found: &Option<Shared>| found.as_ref().map_or(0, |found| found.size);
     let known = shared().entries.get(key).cloned();
     let found = match known {
         Some(found) => found,
@@ -88,16 +98,18 @@ pub(super) fn compiled(
             found
         }
     };
-    let (size, found) = (size(&found), found.map(Rc::new));
+    let own =
+        |Shared { regex, names, size }| Compiled { regex, names, meter: RefCell::default(), size };
+    let (size, found) = (size(&found), found.map(own).map(Rc::new));
     LOCAL.with_borrow_mut(|local| local.insert(key, found.clone(), size));
     found.ok_or(Stop::Undefined)
 }
 
-fn build(context: &Context<'_>, translation: Translation) -> Result<Compiled, Stop> {
+fn build(context: &Context<'_>, translation: Translation) -> Result<Shared, Stop> {
     let Translation { source, names, size } = translation;
     context.spend(size.saturating_mul(20).saturating_add(1000))?;
     // Go would run this pattern, so calling it malformed could hide a finding.
     let regex = RegexBuilder::new(&source).size_limit(SIZE_LIMIT).build();
     let regex = regex.map_err(|_| context.fault("a pattern is too large or nested too deeply"))?;
-    Ok(Compiled { regex, names: names.into(), size })
+    Ok(Shared { regex, names: names.into(), size })
 }

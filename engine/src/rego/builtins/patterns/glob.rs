@@ -36,7 +36,7 @@ pub fn is_match<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     key.push(KEY_SEPARATOR);
     key.extend(delimiters.iter().flat_map(|delimiter| u32::from(*delimiter).to_le_bytes()));
     let compiled = compiled(context, &key, || translate(pattern, &delimiters))?;
-    compiled.pay(context, text)?;
+    compiled.pay(context, text.len())?;
     Ok(Value::Bool(compiled.regex.is_match(text)))
 }
 

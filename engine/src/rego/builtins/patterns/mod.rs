@@ -3,6 +3,7 @@
 mod cache;
 pub(super) mod glob;
 mod go_syntax;
+mod matches;
 pub(super) mod overlap;
 pub(super) mod regex;
 

@@ -6,6 +6,7 @@ use regex::Captures;
 
 use super::cache::{Compiled, compiled};
 use super::go_syntax;
+use super::matches::Matches;
 use crate::rego::builtins::budget::{self, Text};
 use crate::rego::builtins::operand::{OrUndefined, int, require, string};
 use crate::rego::context::{Context, Outcome, Stop};
@@ -18,7 +19,7 @@ const STEPS_PER_MATCH: usize = 8;
 #[inline]
 fn prepare(context: &Context<'_>, pattern: &str, text: &str) -> Result<Rc<Compiled>, Stop> {
     let compiled = compiled(context, pattern.as_bytes(), || go_syntax::translate(pattern))?;
-    compiled.pay(context, text)?;
+    compiled.pay(context, text.len())?;
     Ok(compiled)
 }
 
@@ -62,8 +63,11 @@ fn limit(value: Value<'_>) -> Result<usize, Stop> {
 
 pub fn find_n<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let (pattern, text, limit) = (string(args[0])?, string(args[1])?, limit(args[2])?);
-    let mut matches = context.arena.list();
-    for found in prepare(context, pattern, text)?.regex.find_iter(text).take(limit) {
+    let compiled = prepare(context, pattern, text)?;
+    let (mut matches, mut search) = (context.arena.list(), Matches::new(context, &compiled, text));
+    while matches.len() < limit
+        && let Some(found) = search.next_match()?
+    {
         context.spend(STEPS_PER_MATCH)?;
         matches.push(Value::String(found.as_str()));
     }
@@ -73,8 +77,10 @@ pub fn find_n<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
 pub fn find_groups_n<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let (pattern, text, limit) = (string(args[0])?, string(args[1])?, limit(args[2])?);
     let compiled = prepare(context, pattern, text)?;
-    let mut matches = context.arena.list();
-    for groups in compiled.regex.captures_iter(text).take(limit) {
+    let (mut matches, mut search) = (context.arena.list(), Matches::new(context, &compiled, text));
+    while matches.len() < limit
+        && let Some(groups) = search.next_groups()?
+    {
         pay_for_groups(context, &groups)?;
         let group = |index| Value::String(groups.get(index).map_or("", |group| group.as_str()));
         matches.push(context.arena.array((0..=compiled.names.len()).map(group)));
@@ -90,7 +96,8 @@ pub fn split<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     }
     // An empty match at either end gives no empty part.
     let (mut parts, mut start, mut last_match) = (context.arena.list(), 0, 0);
-    for found in compiled.regex.find_iter(text) {
+    let mut search = Matches::new(context, &compiled, text);
+    while let Some(found) = search.next_match()? {
         context.spend(STEPS_PER_MATCH)?;
         if found.end() != 0 {
             parts.push(Value::String(&text[start..found.start()]));
@@ -110,15 +117,16 @@ pub fn replace<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
         return Ok(args[0]);
     }
     let (mut out, mut start) = (budget::text(context, text.len())?, 0);
+    let mut search = Matches::new(context, &compiled, text);
     if template.contains('$') {
-        for groups in compiled.regex.captures_iter(text) {
+        while let Some(groups) = search.next_groups()? {
             pay_for_groups(context, &groups)?;
             budget::append(context, &mut out, &text[start..groups.get_match().start()])?;
             expand(context, &mut out, template, &groups, &compiled.names)?;
             start = groups.get_match().end();
         }
     } else {
-        for found in compiled.regex.find_iter(text) {
+        while let Some(found) = search.next_match()? {
             context.spend(STEPS_PER_MATCH)?;
             budget::append(context, &mut out, &text[start..found.start()])?;
             budget::append(context, &mut out, template)?;

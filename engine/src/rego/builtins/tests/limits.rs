@@ -55,6 +55,55 @@ fn text_that_multiplies_is_refused() {
     );
 }
 
+/// The calls that find each match of a pattern.
+fn searches<'a>(pattern: &'a str, text: &'a str) -> [(&'static str, Vec<Value<'a>>); 5] {
+    let (pattern, text, all) = (Value::String(pattern), Value::String(text), Value::Int(-1));
+    [
+        ("regex.find_n", vec![pattern, text, all]),
+        ("regex.find_all_string_submatch_n", vec![pattern, text, all]),
+        ("regex.split", vec![pattern, text]),
+        ("regex.replace", vec![text, pattern, Value::String("")]),
+        ("regex.replace", vec![text, pattern, Value::String("$0")]),
+    ]
+}
+
+#[test]
+fn searches_pay_for_reading_past_their_matches() {
+    let (arena, text) = (Arena::new(), "ba ".repeat(3000));
+    let run = |name, args: &[Value<'_>]| {
+        let context =
+            Context::new(&arena, context(&arena).now, Limits { steps: 400_000, ..LIMITS });
+        let args = Vec::from_iter(args.iter().map(|arg| arena.copy(*arg)));
+        (find(name).unwrap().function)(&context, &args).map(drop)
+    };
+    for (pattern, outcome) in [
+        ("a.*z|a", Err(Stop::Fault)),
+        ("b.*z|a", Err(Stop::Fault)),
+        ("a(?:.*z)?|", Err(Stop::Fault)),
+        (r"a\w*z|a", Ok(())),
+        (r"\b\w*", Ok(())),
+    ] {
+        for (name, args) in searches(pattern, &text) {
+            assert_eq!(run(name, &args), outcome, "{name} of {pattern}");
+        }
+    }
+}
+
+#[test]
+fn searches_find_what_the_plain_iterator_does() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for pattern in ["", "a*", "a|", "|a", "b*é?", "^a", "(?m)^|$", r"\b", r"\B", "é+|ab"] {
+        let plain = regex::Regex::new(&super::super::translate_regex(pattern).unwrap()).unwrap();
+        for length in (0..30).chain([3000]) {
+            let letters = (0..length).map(|_| random.choice(['a', 'b', 'é', '\n']).unwrap());
+            let (arena, text) = (Arena::new(), String::from_iter(letters));
+            let expected = arena.array(plain.find_iter(&text).map(|it| Value::String(it.as_str())));
+            let [(name, args), ..] = searches(pattern, &text);
+            assert_eq!(call(&arena, name, &args), Ok(expected), "{pattern} in {text}");
+        }
+    }
+}
+
 /// Gives every built-in such values in each position, which passes only if each call returns.
 fn try_everywhere(
     make: impl for<'a> Fn(&'a Arena, fn(&'a Arena, Value<'a>) -> Value<'a>) -> Value<'a>,
