@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::{CheckIndex, FieldPath, Position};
+use crate::{CheckIndex, FieldPath, Position, Problem};
 
 /// The fields of a Pod's spec that list containers.
 pub const CONTAINER_LISTS: [&str; 3] = ["containers", "initContainers", "ephemeralContainers"];
@@ -36,6 +36,21 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// A finding of the check on the whole object, with no message.
+    pub fn new(check: CheckIndex) -> Self {
+        Self {
+            check,
+            rule: 0,
+            message: Box::default(),
+            field: FieldPath::default(),
+            container: None,
+            key: None,
+            position: None,
+            excerpt: None,
+            exception: None,
+        }
+    }
+
     /// What makes it the same finding on an owner, or before an update.
     pub fn identity(&self) -> (CheckIndex, Option<&Container>, Option<&str>) {
         (self.check, self.container.as_deref(), self.key.as_deref())
@@ -66,4 +81,11 @@ pub struct Provenance {
     pub owner: Option<Box<str>>,
     pub ticket: Option<Box<str>>,
     pub expires: Option<Timestamp>,
+}
+
+impl Provenance {
+    /// A problem that points at the exception.
+    pub(crate) fn problem(&self, message: String) -> Problem {
+        Problem { file: self.file.clone(), ..Problem::new(message).at(self.position) }
+    }
 }

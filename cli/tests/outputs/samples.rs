@@ -43,15 +43,9 @@ fn catalog() -> Arc<Catalog> {
 
 fn finding(check: u32, message: &str, field: &[&str]) -> Finding {
     Finding {
-        check: CheckIndex(check),
-        rule: 0,
         message: message.into(),
         field: FieldPath::of_keys(field),
-        container: None,
-        key: None,
-        position: None,
-        excerpt: None,
-        exception: None,
+        ..Finding::new(CheckIndex(check))
     }
 }
 

@@ -2,77 +2,13 @@
 
 use smol_str::{SmolStr, StrExt};
 
+use super::kinds::is_cluster_scoped;
 use super::model::Subject;
 use super::paths::FileNames;
-use crate::{Catalog, Finding, Labels, Resource, WORKLOAD_KINDS};
+use crate::{Finding, Labels, Resource};
 
 /// The label that Kubernetes puts on every namespace, whatever its manifest says.
 pub(super) const NAMESPACE_NAME_LABEL: &str = "kubernetes.io/metadata.name";
-
-/// The built-in kinds that have no namespace.
-pub(crate) const CLUSTER_SCOPED_KINDS: [&str; 31] = [
-    "APIService",
-    "CSIDriver",
-    "CSINode",
-    "CertificateSigningRequest",
-    "ClusterRole",
-    "ClusterRoleBinding",
-    "ClusterTrustBundle",
-    "ComponentStatus",
-    "CustomResourceDefinition",
-    "DeviceClass",
-    "FlowSchema",
-    "IPAddress",
-    "IngressClass",
-    "MutatingAdmissionPolicy",
-    "MutatingAdmissionPolicyBinding",
-    "MutatingWebhookConfiguration",
-    "Namespace",
-    "Node",
-    "PersistentVolume",
-    "PodSecurityPolicy",
-    "PriorityClass",
-    "PriorityLevelConfiguration",
-    "ResourceSlice",
-    "RuntimeClass",
-    "ServiceCIDR",
-    "StorageClass",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-    "ValidatingWebhookConfiguration",
-    "VolumeAttachment",
-    "VolumeAttributesClass",
-];
-
-/// Kubernetes' own kinds that are in a namespace and are not workloads.
-pub(crate) const OTHER_KINDS: [&str; 20] = [
-    "CSIStorageCapacity",
-    "ConfigMap",
-    "ControllerRevision",
-    "EndpointSlice",
-    "Endpoints",
-    "Event",
-    "HorizontalPodAutoscaler",
-    "Ingress",
-    "Lease",
-    "LimitRange",
-    "NetworkPolicy",
-    "PersistentVolumeClaim",
-    "PodDisruptionBudget",
-    "PodTemplate",
-    "ResourceQuota",
-    "Role",
-    "RoleBinding",
-    "Secret",
-    "Service",
-    "ServiceAccount",
-];
-
-/// Kubernetes' own kinds, then those of the checks.
-pub(crate) fn known_kinds(catalog: &Catalog) -> impl Iterator<Item = &str> {
-    let checked = catalog.iter().flat_map(|(_, check)| &check.kinds).map(String::as_str);
-    CLUSTER_SCOPED_KINDS.into_iter().chain(OTHER_KINDS).chain(WORKLOAD_KINDS).chain(checked)
-}
 
 /// How the objects at hand were chosen.
 #[derive(Clone, Debug, Default)]
@@ -152,6 +88,15 @@ impl<'a> Facts<'a> {
 }
 
 impl MatchOptions {
+    /// As [`Self::namespace_of`], with none if the object has none or it is not known.
+    pub(super) fn known_namespace<'a>(&'a self, resource: &'a Resource) -> Option<&'a str> {
+        if let Fact::Value(namespace) = self.namespace_of(resource) {
+            Some(namespace)
+        } else {
+            None
+        }
+    }
+
     /// The namespace that the object is in or would be put in.
     pub(crate) fn namespace_of<'a>(&'a self, resource: &'a Resource) -> Fact<'a> {
         match resource.namespace.as_deref() {
@@ -161,13 +106,4 @@ impl MatchOptions {
             stated => stated.or(self.namespace.as_deref()).map_or(Fact::Unknown, Fact::Value),
         }
     }
-}
-
-/// Whether it is of a built-in kind that has no namespace.
-pub(crate) fn is_cluster_scoped(resource: &Resource) -> bool {
-    let is_built_in = || {
-        let group = resource.api_version.split_once('/').map_or("", |(group, _)| group);
-        !group.contains('.') || group.ends_with(".k8s.io")
-    };
-    CLUSTER_SCOPED_KINDS.contains(&&*resource.kind) && is_built_in()
 }

@@ -70,7 +70,7 @@ impl InlineExceptions {
     }
 
     /// For a rendered document, whose lines are not those of its file.
-    pub fn forget_positions(&mut self) {
+    pub(crate) fn forget_positions(&mut self) {
         for exception in &mut self.exceptions {
             Arc::make_mut(&mut exception.provenance).position = None;
         }

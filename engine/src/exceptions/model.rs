@@ -81,6 +81,11 @@ impl Exception {
         self.provenance.expires.is_none_or(|expires| now < expires)
     }
 
+    /// Its conditions, then those of its exclusions.
+    pub(crate) fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.conditions.iter().chain(self.exclusions.iter().flatten())
+    }
+
     /// The first reason that it does not cover a finding of the object, expiry and owners aside.
     #[inline]
     pub fn miss(&self, facts: &Facts<'_>, finding: &Finding) -> Option<Miss<'_>> {

@@ -3,7 +3,7 @@
 use ahash::{AHashMap, AHashSet};
 use smallvec::SmallVec;
 
-use super::facts::{Fact, MatchOptions};
+use super::facts::MatchOptions;
 use crate::{Audited, Finding, Labels, Resource};
 
 /// Real chains have two or three links. One that is longer than this, as a cycle is, is ignored.
@@ -71,7 +71,7 @@ impl Namespaces {
         if self.0.is_empty() {
             return None;
         }
-        self.0.get(namespace(resource, options)?)?.as_ref()
+        self.0.get(options.known_namespace(resource)?)?.as_ref()
     }
 }
 
@@ -82,7 +82,7 @@ impl<'a> Inventory<'a> {
         let mut owners = AHashMap::with_capacity(claimed.len());
         for object in objects.iter().take_while(|_| !claimed.is_empty()) {
             if let Some(uid) = object.resource.uid.as_deref().filter(|uid| claimed.contains(uid)) {
-                let known = owners.entry((namespace(&object.resource, options), uid));
+                let known = owners.entry((options.known_namespace(&object.resource), uid));
                 known.and_modify(|owner| *owner = None).or_insert(Some(object));
             }
         }
@@ -103,7 +103,7 @@ impl<'a> Inventory<'a> {
 
     fn owner(&self, Audited { resource, .. }: &'a Audited) -> Option<&'a Audited> {
         let uid = &*resource.controller.as_ref()?.uid;
-        *self.owners.get(&(namespace(resource, self.options), uid))?
+        *self.owners.get(&(self.options.known_namespace(resource), uid))?
     }
 }
 
@@ -117,7 +117,8 @@ impl<'a> Lineage<'a> {
             let claimed = owned.resource.controller.as_ref().map(|controller| &controller.uid);
             if claimed.is_none()
                 || claimed != owner.resource.uid.as_ref()
-                || namespace(owned.resource, options) != namespace(owner.resource, options)
+                || options.known_namespace(owned.resource)
+                    != options.known_namespace(owner.resource)
             {
                 break;
             }
@@ -126,10 +127,6 @@ impl<'a> Lineage<'a> {
         }
         chain
     }
-}
-
-fn namespace<'a>(resource: &'a Resource, options: &'a MatchOptions) -> Option<&'a str> {
-    if let Fact::Value(namespace) = options.namespace_of(resource) { Some(namespace) } else { None }
 }
 
 /// Gives the index of each of `findings` that is among an owner's.

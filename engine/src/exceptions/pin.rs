@@ -1,6 +1,6 @@
 //! The narrowest `match` for a finding that still holds when its lines move.
 
-use super::facts::{Fact, MatchOptions};
+use super::facts::MatchOptions;
 use super::spec::{ExceptionSpec, Matching};
 use super::write::{literal, literal_kind, only};
 use crate::{Finding, Resource};
@@ -23,11 +23,11 @@ pub(super) struct Part<'a> {
 
 impl<'a> Identity<'a> {
     pub fn of(resource: &'a Resource, options: &'a MatchOptions) -> Self {
-        let namespace = match options.namespace_of(resource) {
-            Fact::Value(namespace) => Some(namespace),
-            _ => None,
-        };
-        Self { namespace, kind: &resource.kind, name: &resource.name }
+        Self {
+            namespace: options.known_namespace(resource),
+            kind: &resource.kind,
+            name: &resource.name,
+        }
     }
 
     pub fn matching(self) -> Matching {

@@ -99,9 +99,7 @@ impl ExceptionSet {
             let positive = exception.conditions.iter().filter(|condition| !condition.negated);
             let keyed = positive.map(|condition| (&condition.subject, &*condition.patterns));
             index.add(Candidate { checks, exception: number }, keyed);
-            for condition in
-                exception.conditions.iter().chain(exception.exclusions.iter().flatten())
-            {
+            for condition in exception.all_conditions() {
                 match condition.subject {
                     Subject::Label(_) => reads.labels = true,
                     Subject::NamespaceLabel(_) => reads.namespace_labels = true,

@@ -80,10 +80,9 @@ pub(crate) fn date(time: Timestamp) -> String {
 /// The warning for an exception that has expired by `now`.
 pub(super) fn expired(provenance: &Provenance, now: Timestamp) -> Option<Diagnostic> {
     let when = date(provenance.expires.filter(|&expires| expires <= now)?);
-    let problem = Problem::new(format!("exception `{}` expired on {when}", provenance.name))
-        .with_help("fix the finding and remove the exception, or give it a later date")
-        .at(provenance.position);
-    let problem = Problem { file: provenance.file.clone(), ..problem };
+    let problem = provenance
+        .problem(format!("exception `{}` expired on {when}", provenance.name))
+        .with_help("fix the finding and remove the exception, or give it a later date");
     Some(Diagnostic { rule: rule::EXPIRED, level: Level::Warning, problem })
 }
 

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use crate::exceptions::CheckSet;
 use crate::report::{Diagnostic, Level};
-use crate::{Catalog, ExceptionFormat, Problem, Provenance};
+use crate::{Catalog, ExceptionFormat, Provenance};
 
 /// How many items of a list a message spells out.
 pub const MOST_LISTED: usize = 5;
@@ -36,8 +36,7 @@ impl Claim {
         what: impl Display,
         help: impl Into<String>,
     ) -> Self {
-        let problem = Problem::new(format!("exception `{}` {what}", name(about)));
-        let problem = Problem { file: about.file.clone(), ..problem.at(about.position) };
+        let problem = about.problem(format!("exception `{}` {what}", name(about)));
         let field: &[_] = match (about.format, part) {
             (ExceptionFormat::Native, Part::Whole) => &["metadata", "name"],
             (ExceptionFormat::Native, Part::Checks) => &["spec", "checks"],

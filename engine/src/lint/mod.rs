@@ -10,10 +10,12 @@
 
 mod claim;
 mod comments;
+mod gaps;
 mod hygiene;
 mod implication;
 mod kinds;
 mod legacy;
+mod objects;
 mod possible;
 mod redundancy;
 mod rego;
@@ -26,9 +28,9 @@ use rayon::prelude::*;
 
 use self::claim::Claim;
 use self::implication::Entry;
+pub use self::objects::{Objects, Traces};
 use self::possible::Possible;
 use self::usage::Usage;
-pub use self::usage::{Objects, Traces};
 use crate::exceptions::{CheckSet, ExceptionSet, rule};
 use crate::rego::SourceFile;
 use crate::report::Diagnostic;

@@ -6,58 +6,20 @@ use ahash::AHashMap;
 use jiff::Timestamp;
 use smallvec::SmallVec;
 
+use super::Objects;
 use super::claim::{self, Claim, Part};
+use super::gaps::Gaps;
 use super::implication::Entry;
 use super::rego::Definition;
-use crate::audit::Inspected;
 use crate::exceptions::{
-    CheckSet, Condition, Exception, ExceptionSet, Fact, InlineExceptions, Inventory, Lineage,
-    MatchOptions, Matcher, Object, Subject, rule,
+    CheckSet, Condition, Exception, ExceptionSet, Inventory, Lineage, MatchOptions, Matcher,
+    Object, Subject, rule,
 };
 use crate::report::Level;
-use crate::{
-    Audited, Catalog, CheckIndex, Checks, ExceptionFormat, FieldPath, Finding, Provenance,
-};
+use crate::{Audited, Catalog, CheckIndex, Checks, ExceptionFormat, Finding, Provenance};
 
 /// An entry is too broad once it reaches this many times the objects, or checks, that need it.
 const EXCESS: usize = 5;
-
-/// Objects and their findings, before owners and the set of exceptions have applied.
-#[derive(Debug)]
-pub struct Objects<'a> {
-    pub audited: &'a [Audited],
-    pub traces: &'a Traces,
-    pub matching: &'a MatchOptions,
-    /// Whether every object was read and every check ran on it. If not, any entry may be needed.
-    pub is_complete: bool,
-    /// Whether some checks were left out on purpose, so that `*` may be there for them.
-    pub skips_checks: bool,
-}
-
-/// What the exceptions that need an object's text or value made of it, each with its index.
-#[derive(Debug, Default)]
-pub struct Traces {
-    pub comments: Vec<(usize, InlineExceptions)>,
-    /// The check of each finding that a Rego exception covers, and that exception.
-    rego: Vec<(usize, CheckIndex, u32)>,
-}
-
-impl Traces {
-    /// Call it before [`crate::audit::Audit::collect`], which then leaves comments to the lint.
-    pub fn take(inspected: &mut [Inspected]) -> Self {
-        let mut traces = Self::default();
-        for (index, Inspected { audited, inline, rego, .. }) in inspected.iter_mut().enumerate() {
-            traces.comments.extend(inline.take().map(|inline| (index, *inline)));
-            let check = |finding: u32| audited.findings[finding as usize].check;
-            traces.rego.extend(rego.covers.iter().map(|&(it, by)| (index, check(it), by)));
-        }
-        traces
-    }
-
-    pub fn has_comments(&self) -> bool {
-        !self.comments.is_empty()
-    }
-}
 
 pub struct Usage<'a> {
     objects: &'a Objects<'a>,
@@ -108,56 +70,6 @@ impl Count {
         let is_new = self.last.replace(object) != Some(object);
         self.total += usize::from(is_new);
         is_new
-    }
-}
-
-/// What is not known of an object.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Gaps {
-    namespace: bool,
-    namespace_labels: bool,
-    file: bool,
-}
-
-impl Gaps {
-    fn of(lineage: &Lineage<'_>, matching: &MatchOptions) -> Self {
-        let namespace = matching.namespace_of(lineage.object.resource);
-        Self {
-            namespace: namespace == Fact::Unknown,
-            namespace_labels: namespace != Fact::Absent && lineage.namespace_labels.is_none(),
-            file: lineage.object.file.is_none(),
-        }
-    }
-
-    fn hide(self, condition: &Condition) -> bool {
-        match condition.subject {
-            Subject::Namespace => self.namespace,
-            Subject::NamespaceLabel(_) => self.namespace_labels,
-            Subject::File | Subject::FileInTarget => self.file,
-            _ => false,
-        }
-    }
-
-    /// Those of them that an exception's conditions fall into.
-    fn of_exception(self, exception: &Exception) -> Self {
-        let all = || exception.conditions.iter().chain(exception.exclusions.iter().flatten());
-        let tests = |gap: Self| all().any(|condition| gap.hide(condition));
-        let none = Self::default();
-        Self {
-            namespace: tests(Self { namespace: self.namespace, ..none }),
-            namespace_labels: tests(Self { namespace_labels: self.namespace_labels, ..none }),
-            file: tests(Self { file: self.file, ..none }),
-        }
-    }
-
-    /// The exception as it is if all that is not known turns out in its favour.
-    fn relax(self, exception: &Exception) -> Exception {
-        let conditions = exception.conditions.iter().filter(|condition| !self.hide(condition));
-        let exclusions =
-            exception.exclusions.iter().filter(|all| !all.iter().any(|c| self.hide(c)));
-        let (conditions, exclusions) =
-            (conditions.cloned().collect(), exclusions.cloned().collect());
-        Exception { conditions, exclusions, ..exception.clone() }
     }
 }
 
@@ -229,7 +141,7 @@ impl<'a> Usage<'a> {
             let kind = &*lineage.object.resource.kind;
             let findings: &Vec<Finding> = by_kind.entry(kind).or_insert_with(|| {
                 let live = checks.live_checks(kind).into_iter();
-                live.filter(|check| needed.contains(check)).map(bare_finding).collect()
+                live.filter(|check| needed.contains(check)).map(Finding::new).collect()
             });
             let Lineage { object, namespace_labels, .. } = *lineage;
             let object = Object { findings, ..object };
@@ -364,18 +276,4 @@ pub fn spare_checks(
     let help = format!("name only {}", claim::listed(needed.iter().map(|&it| &catalog[it].id)));
     (count >= EXCESS * needed.len())
         .then(|| Claim::new(rule::TOO_BROAD, about, Part::Checks, what, help))
-}
-
-fn bare_finding(check: CheckIndex) -> Finding {
-    Finding {
-        check,
-        rule: 0,
-        message: Box::default(),
-        field: FieldPath::default(),
-        container: None,
-        key: None,
-        position: None,
-        excerpt: None,
-        exception: None,
-    }
 }

@@ -103,7 +103,7 @@ fn random_object(rng: &mut Rng) -> Audited {
         let check = random_check(rng);
         let base = match rng.bool() {
             true => in_container(check, &random_value(rng), &random_value(rng)),
-            false => finding(check),
+            false => Finding::new(check),
         };
         Finding { key: rng.bool().then(|| random_value(rng).into()), ..base }
     };

@@ -40,7 +40,7 @@ fn findings() -> Vec<(&'static str, Finding)> {
         )
     };
     vec![
-        ("host", at("spec.hostPID", finding(READ_ONLY))),
+        ("host", at("spec.hostPID", Finding::new(READ_ONLY))),
         ("net", added("NET_ADMIN")),
         ("sys", added("SYS_ADMIN")),
         ("inherited", at("spec.securityContext", app.clone())),

@@ -66,7 +66,7 @@ fn every_field_matches_and_excludes() {
 
 #[test]
 fn a_finding_without_a_container_or_key_matches_none() {
-    let objects = [Audited { findings: vec![finding(READ_ONLY)], ..web() }];
+    let objects = [Audited { findings: vec![Finding::new(READ_ONLY)], ..web() }];
     for key in ["containers", "images", "keys"] {
         assert!(!covered(&format!("match: {{{key}: ['*']}}"), &objects));
         assert!(covered(&format!("match: {{names: [web]}}, exclude: {{{key}: ['*']}}"), &objects));

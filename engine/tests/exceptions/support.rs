@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use jiff::Timestamp;
 use kubesift_engine::exceptions::{ExceptionSet, MatchOptions};
 use kubesift_engine::{
-    Audited, Catalog, Check, CheckIndex, Container, Controller, FieldPath, Finding, Resource,
+    Audited, Catalog, Check, CheckIndex, Container, Controller, Finding, Resource,
 };
 
 pub const READ_ONLY: CheckIndex = CheckIndex(13);
@@ -25,23 +25,9 @@ pub fn now() -> Timestamp {
     "2027-01-01T00:00:00Z".parse().unwrap()
 }
 
-pub fn finding(check: CheckIndex) -> Finding {
-    Finding {
-        check,
-        rule: 0,
-        message: "".into(),
-        field: FieldPath::default(),
-        container: None,
-        key: None,
-        position: None,
-        excerpt: None,
-        exception: None,
-    }
-}
-
 pub fn in_container(check: CheckIndex, name: &str, image: &str) -> Finding {
     let container = Container { name: name.into(), image: Some(image.into()) };
-    Finding { container: Some(Arc::new(container)), ..finding(check) }
+    Finding { container: Some(Arc::new(container)), ..Finding::new(check) }
 }
 
 /// An object in `shop` whose UID is its name, with one finding in its container `app`.

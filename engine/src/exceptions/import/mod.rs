@@ -165,9 +165,8 @@ impl<'a> Conversion<'a> {
 
     fn refuse(&mut self, source: &Provenance, why: &str) {
         let help = "keep it where it is, or write a native exception for it by hand";
-        let problem = Problem::new(format!("cannot convert `{}`: {why}", source.name));
-        let problem = problem.at(source.position).with_help(help);
-        self.unconverted.push(Problem { file: source.file.clone(), ..problem });
+        let problem = source.problem(format!("cannot convert `{}`: {why}", source.name));
+        self.unconverted.push(problem.with_help(help));
     }
 
     fn add_faults(&mut self, diagnostics: &[Diagnostic]) {

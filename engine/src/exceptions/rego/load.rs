@@ -25,7 +25,7 @@ const TRIVY_ROOTS: [&str; 3] = ["builtin.", "appshield.", "defsec."];
 
 /// The modules that were given as exceptions.
 #[derive(Clone, Debug, Default)]
-pub struct RegoSources {
+pub(crate) struct RegoSources {
     pub modules: Vec<SourceFile>,
     /// As [`crate::CheckSources::kinds_by_file`]. An empty list allows no kind.
     pub kinds_by_file: BTreeMap<Arc<str>, Vec<String>>,
@@ -56,7 +56,7 @@ struct Modules<'a> {
 
 impl RegoExceptions {
     /// Compiles the exceptions in `sources` and those among the checks' own modules.
-    pub fn compile(checks: &Checks, sources: &RegoSources) -> Self {
+    pub(crate) fn compile(checks: &Checks, sources: &RegoSources) -> Self {
         let is_code = |module: &&SourceFile| !module.name.ends_with("_test.rego");
         let theirs = checks.sources().modules.iter().filter(is_code);
         let mut seen: AHashSet<_> = theirs.clone().map(SourceFile::id).collect();

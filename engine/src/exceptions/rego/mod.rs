@@ -27,8 +27,7 @@ use jiff::Timestamp;
 
 pub use self::condition::{InputCondition, InputPath, View};
 use self::group::{Definition, Failure, Group, Yields};
-pub use self::load::RegoSources;
-pub(super) use self::load::is_module;
+pub(super) use self::load::{RegoSources, is_module};
 use self::policy::Policy;
 pub use self::runaways::Runaways;
 use super::CheckSet;
@@ -89,16 +88,14 @@ impl RegoException {
     }
 
     /// Whether the index spares it from running on every object.
-    pub fn is_indexed(&self) -> bool {
+    fn is_indexed(&self) -> bool {
         let is_keyed = |way: &Alternative| way.conditions.iter().any(InputCondition::is_selective);
         self.alternatives.iter().all(|way| way.exact || is_keyed(way))
     }
 
     /// A problem at its rule that says "exception `NAME`" and then `what`.
     pub fn problem(&self, what: &str) -> Problem {
-        let Provenance { name, file, position, .. } = &*self.provenance;
-        Problem { file: file.clone(), ..Problem::new(format!("exception `{name}` {what}")) }
-            .at(*position)
+        self.provenance.problem(format!("exception `{}` {what}", self.provenance.name))
     }
 }
 

@@ -69,7 +69,7 @@ fn workload(kind: &str, namespace: &str, name: &str) -> serde_json::Value {
 }
 
 fn read_only() -> [Finding; 1] {
-    [finding(BUILTIN.catalog().resolve(READ_ONLY).unwrap())]
+    [Finding::new(BUILTIN.catalog().resolve(READ_ONLY).unwrap())]
 }
 
 fn audit(checks: &Checks, set: &ExceptionSet, objects: &[serde_json::Value]) -> Report {
