@@ -199,7 +199,7 @@ fn many_keys_of_one_object_are_not_each_tried_against_all() {
     let documents: Vec<_> =
         (0..1000).map(|n| native(&format!("match: {{names: [big], keys: [k{n}]}}"))).collect();
     let set = clean(&documents.join("---\n"));
-    let keyed = |n| Finding { key: Some(format!("k{n}").into()), ..finding(READ_ONLY) };
+    let keyed = |n| Finding { key: Some(format!("k{n}").into()), ..Finding::new(READ_ONLY) };
     let objects =
         [Audited { findings: (0..1000).map(keyed).collect(), ..object("ConfigMap", "big") }];
     let options = MatchOptions::default();

@@ -1,7 +1,7 @@
 use kubesift_engine::exceptions::{self, MatchOptions};
 use kubesift_engine::report::Level;
 use kubesift_engine::value::Arena;
-use kubesift_engine::{Audited, manifest};
+use kubesift_engine::{Audited, Finding, manifest};
 
 use crate::support::*;
 

@@ -84,8 +84,8 @@ fn a_stray_dash_does_not_leave_its_entry_unlimited() {
         ("- id: KSV014\n- statement: why\n- path: [x]", ""),
         ("- {id: KSV014}\n- {paths: [x], statement: why}\n- {id: KSV001}", "KSV001"),
         ("- paths: [x]\n- id: KSV014\n- id: KSV001", "KSV001"),
-        ("- id: KSV001\n  paths: [y]\n- paths: [x]\n- id: KSV014", "KSV001"),
-        ("- paths: [y]\n  id: KSV001\n- expired_at: 2020-01-01\n- id: KSV014", ""),
+        ("- id: KSV001\n  paths: [z]\n- paths: [x]\n- id: KSV014", "KSV001"),
+        ("- paths: [z]\n  id: KSV001\n- expired_at: 2020-01-01\n- id: KSV014", ""),
         ("- id: KSV001\n- id: CVE-2024-1\n- paths: [x]", "KSV001"),
         ("- id: KSV001\n- ID: KSV014\n  paths: [x]", "KSV001"),
     ] {

@@ -17,7 +17,7 @@ use kubesift_engine::value::{Arena, OwnedValue};
 use kubesift_engine::{CheckSources, Checks, Finding, Report};
 use serde_json::json;
 
-use crate::support::{finding, now};
+use crate::support::now;
 
 static BUILTIN: LazyLock<Checks> = LazyLock::new(|| Checks::compile(&CheckSources::default()).0);
 
