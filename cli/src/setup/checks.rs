@@ -1,31 +1,16 @@
-//! The flags that several commands share, and the checks and exceptions that they name.
+//! The flags that choose checks, and the modules, data and profile that they name.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
-use jiff::Timestamp;
-use jiff::civil::Date;
-use jiff::tz::TimeZone;
 use kubesift_engine::compliance::Spec;
-use kubesift_engine::exceptions::{Builder, ExceptionSet};
 use kubesift_engine::policies_config::PoliciesConfig;
 use kubesift_engine::rego::SourceFile;
 use kubesift_engine::report::text::visible;
 use kubesift_engine::{CheckSources, Checks, Problem, Severity, manifest};
 
 use crate::input::{self, TextFile};
-
-/// Read from the working directory when `--exceptions` is not given.
-pub const DEFAULT_EXCEPTIONS: [&str; 3] =
-    [".kubesift/exceptions", ".trivyignore", ".trivyignore.yaml"];
-
-const EXCEPTION_EXTENSIONS: [&str; 5] = ["yaml", "yml", "json", "rego", "trivyignore"];
-
-/// Room for the deepest Rego that the engine runs. Only what is used becomes resident.
-pub const STACK_BYTES: usize = 64 << 20;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Checks")]
@@ -65,47 +50,6 @@ pub struct Profile {
     spec: Arc<Spec>,
     /// None for a built-in one, and for a pipe, which can be read only once.
     file: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Exceptions")]
-pub struct ExceptionArgs {
-    /// Exceptions: a file or a folder (repeatable) [default: .kubesift/exceptions/, .trivyignore
-    /// and .trivyignore.yaml, where they exist]
-    #[arg(long, value_name = "PATH")]
-    pub exceptions: Vec<PathBuf>,
-
-    /// A file among them that is not to be read, because it is about to be replaced.
-    #[arg(skip)]
-    pub without: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Running")]
-pub struct RunArgs {
-    /// The time at which exceptions expire and checks run: a date, or an RFC 3339 time
-    #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
-    pub now: Option<Timestamp>,
-
-    /// How many threads to use [default: one for each core]
-    #[arg(long, global = true, value_name = "COUNT")]
-    threads: Option<NonZeroUsize>,
-}
-
-impl RunArgs {
-    pub fn now(self) -> Timestamp {
-        self.now.unwrap_or_else(Timestamp::now)
-    }
-
-    /// Starts the threads, and runs `work` on one of them.
-    pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T> {
-        let threads = self.threads.map_or(0, NonZeroUsize::get);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .build_global()?;
-        Ok(rayon::scope(|_| work()))
-    }
 }
 
 impl CheckArgs {
@@ -188,55 +132,12 @@ fn read_policies(manifests: &[PathBuf], errors: &mut Vec<Problem>) -> Vec<Polici
     configs
 }
 
-impl ExceptionArgs {
-    /// The paths that were named or, if none was, the default ones that exist.
-    pub fn paths(&self) -> Vec<PathBuf> {
-        if self.exceptions.is_empty() {
-            DEFAULT_EXCEPTIONS
-                .iter()
-                .map(Path::new)
-                .filter(|path| path.is_symlink() || path.exists())
-                .map(PathBuf::from)
-                .collect()
-        } else {
-            self.exceptions.clone()
-        }
-    }
-
-    /// Files that cannot be read join `errors`. The set holds the faults of those that can.
-    pub fn load(&self, checks: &Checks, now: Timestamp, errors: &mut Vec<Problem>) -> ExceptionSet {
-        exceptions_of(&self.files(errors), checks, now).build()
-    }
-
-    /// Those that cannot be read join `errors`.
-    pub fn files(&self, errors: &mut Vec<Problem>) -> Vec<SourceFile> {
-        let (mut files, problems) = input::read_files(&self.paths(), &EXCEPTION_EXTENSIONS, None);
-        if let Some(without) = self.without.as_ref().and_then(|path| path.canonicalize().ok()) {
-            files.retain(|file| {
-                !Path::new(&*file.name).canonicalize().is_ok_and(|it| it == without)
-            });
-        }
-        errors.extend(problems);
-        files.into_iter().map(SourceFile::from).collect()
-    }
-}
-
-/// The exceptions in `files`, for a caller that may have more to add.
-pub fn exceptions_of<'c>(files: &[SourceFile], checks: &'c Checks, now: Timestamp) -> Builder<'c> {
-    let directory = std::env::current_dir().unwrap_or_default();
-    let mut builder = ExceptionSet::builder(checks.catalog(), now)
-        .with_checks(checks)
-        .in_directory(&directory.to_string_lossy());
-    files.iter().for_each(|file| builder.add_file(&file.name, &file.text));
-    builder
-}
-
-/// A profile that cannot be read stops the command, since no other checks can stand in for it.
 fn read_profile(path: &Path) -> Result<Spec, Problem> {
     let file = input::read_text(path)?;
     Spec::parse(&file.text).map_err(|problem| problem.in_file(file.name))
 }
 
+/// A profile that cannot be read stops the command, since no other checks can stand in for it.
 fn parse_profile(name: &str) -> Result<Profile, String> {
     let (path, builtin) = (Path::new(name), Spec::builtin(name));
     let file = (builtin.is_none() && path.is_file()).then(|| path.to_owned());
@@ -261,12 +162,4 @@ fn parse_version(text: &str) -> Result<String, String> {
         Ok([_, _, _]) => Ok(text.to_owned()),
         _ => Err("write a version such as 1.34 or 1.34.3".to_owned()),
     }
-}
-
-pub fn parse_time(text: &str) -> Result<Timestamp, String> {
-    let midnight = || Date::strptime("%F", text).and_then(|date| date.to_zoned(TimeZone::UTC));
-    let time = text.parse().or_else(|_| midnight().map(|midnight| midnight.timestamp()));
-    time.map_err(|_| {
-        "write a date such as 2030-06-30, or a time such as 2030-06-30T12:00:00Z".to_owned()
-    })
 }
