@@ -24,8 +24,10 @@ _keys contains key if {
 
 # An e-mail address, a payment card's number or an AWS access key's ID.
 _keys contains key if {
-	some key, setting in configmap.plain
-	regex.match(`^(?:[\w.+-]+@[\w.-]+\.[a-z]+|[3-6]\d{14,15}|AKIA[A-Z0-9]{16})$`, setting.value)
+	some key, value in configmap.entries
+	trimmed := trim_space(configmap.text(value))
+	regex.match(`^(?:[\w.+-]+@[\w.-]+\.[a-z]+|[3-6]\d{14,15}|AKIA[A-Z0-9]{16})$`, trimmed)
+	configmap.is_literal(trimmed)
 }
 
 _endings := [

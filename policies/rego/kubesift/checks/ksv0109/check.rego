@@ -36,12 +36,12 @@ _keys contains key if {
 }
 
 _keys contains key if {
-	some key, text in configmap.texts
+	some key, text in configmap.entries
 	contains(text, "PRIVATE KEY-----")
 }
 
 _keys contains key if {
-	some key, text in configmap.texts
+	some key, text in configmap.entries
 	contains(text, "@")
 	some [_, password] in regex.find_all_string_submatch_n(`://[^\s/:@"']*:([^\s/@"']+)@`, text, -1)
 	configmap.is_literal(password)

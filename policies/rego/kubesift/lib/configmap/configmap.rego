@@ -2,32 +2,38 @@
 # `name: value` or `name=value` pairs inside the files that it holds.
 package kubesift.lib.configmap
 
-texts[key] := sprintf("%v", [value]) if {
-	input.kind == "ConfigMap"
-	some key, value in input.data
+# Nothing is built for a key that has no finding to give, since there may be very many.
+entries := input.data if input.kind == "ConfigMap"
+
+# A value that is one literal line, as in an environment variable.
+_line(value) := trimmed if {
+	trimmed := trim_space(text(value))
+	not contains(trimmed, "\n")
+	is_literal(trimmed)
+}
+
+text(value) := value if {
+	is_string(value)
+} else := sprintf("%v", [value]) if {
 	is_number(value)
 }
 
-texts[key] := value if {
-	input.kind == "ConfigMap"
-	some key, value in input.data
-	is_string(value)
+# Keys whose value is such a line, and whose name has one of `_stems`.
+plain[key] := {"name": name, "value": _line(value)} if {
+	some key, value in entries
+	name := _normal(key)
+	regex.match(_stems, name)
 }
 
-# Keys whose value is one literal line, as in an environment variable.
-plain[key] := {"name": _normal(key), "value": value} if {
-	some key, text in texts
-	value := trim_space(text)
-	not contains(value, "\n")
-	is_literal(value)
-}
+# Every name that a check looks for has one of these.
+_stems := `iban|key|mail|pass|phone|pw|secret|token|username`
 
 # The names of each key's settings, in lower case and without separators.
 names[key] contains setting.name if some key, setting in plain
 
 names[key] contains _normal(name) if {
-	some key, text in texts
-	some [_, name, value] in regex.find_all_string_submatch_n(_assignment, lower(text), -1)
+	some key, file in entries
+	some [_, name, value] in regex.find_all_string_submatch_n(_assignment, lower(file), -1)
 	is_literal(value)
 }
 
