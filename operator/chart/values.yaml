@@ -80,6 +80,36 @@ admission:
     # For cert-manager, such as {kind: ClusterIssuer, name: internal}. Empty for an authority of our own.
     issuerRef: {}
 
+# Sends every change to a report of aquasecurity.github.io to a receiver. Off without a URL.
+reportWebhook:
+  # For a URL with nothing secret in it.
+  url: ""
+  # Each of these names a key of a Secret in the release's namespace, such as {name: hook, key: url}.
+  urlFrom: {}
+  # Its value is name:value, with commas between.
+  headersFrom: {}
+  hmacKeyFrom: {}
+  # Also wraps each report in {verb, operatorObject}.
+  sendDeleted: false
+  timeout: 30s
+  qps: 100
+  # The most memory for compressed reports. Keep it well below the Pod's limit.
+  bufferMiB: 128
+  # The reports that it may read. A name that starts with cluster is taken to be cluster-scoped.
+  resources:
+    - clustercompliancereports
+    - clusterconfigauditreports
+    - clusterinfraassessmentreports
+    - clusterrbacassessmentreports
+    - clustersbomreports
+    - clustervulnerabilityreports
+    - configauditreports
+    - exposedsecretreports
+    - infraassessmentreports
+    - rbacassessmentreports
+    - sbomreports
+    - vulnerabilityreports
+
 trivyOperator:
   # Its variables, without the prefix OPERATOR_, such as MERGE_RBAC_FINDING_WITH_CONFIG_AUDIT.
   env: {}

@@ -11,6 +11,7 @@ mod lease;
 pub mod logs;
 mod metrics;
 pub mod queue;
+mod relay;
 pub mod reports;
 pub mod run;
 pub mod serve;
@@ -19,7 +20,10 @@ pub mod state;
 pub mod tenants;
 mod writer;
 
+use std::sync::Arc;
+
 use kubesift_engine::Problem;
+use rustls::crypto::CryptoProvider;
 use tokio::runtime::Runtime;
 use tokio::signal;
 
@@ -28,6 +32,12 @@ fn runtime(threads: usize) -> Result<Runtime, Problem> {
     let built =
         tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
     built.map_err(|error| Problem::new(format!("cannot start threads: {error}")))
+}
+
+/// What our own TLS connections use.
+#[expect(deprecated, reason = "it has no post-quantum key exchange, but it is what kube uses")]
+fn cryptography() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
 }
 
 /// Ends at Ctrl-C or SIGTERM.

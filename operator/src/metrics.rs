@@ -1,6 +1,6 @@
 //! Prometheus metrics: ours, which name no object, and trivy-operator's, which name every report.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use prometheus_client::collector::Collector;
@@ -10,9 +10,9 @@ use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
 
-use crate::admission;
 use crate::reports::trivy::CATEGORY;
 use crate::state::{Gauges, ReportRow};
+use crate::{admission, relay};
 
 type Pairs<'a> = Vec<(&'a str, &'a str)>;
 
@@ -40,6 +40,7 @@ pub(crate) struct Scrape {
     pub counters: Counters,
     pub gauges: Gauges,
     pub admission: Option<admission::Metrics>,
+    pub relay: Option<relay::Metrics>,
     pub is_leader: bool,
     pub queue_depths: Vec<(&'static str, usize)>,
 }
@@ -66,6 +67,9 @@ impl Scrape {
         if let Some(admission) = &self.admission {
             admission.clone().register(ours);
         }
+        if let Some(relay) = &self.relay {
+            relay.clone().register(ours);
+        }
         registry.register_collector(Box::new(self));
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &registry)?;
@@ -83,12 +87,15 @@ impl Scrape {
             out.encode_descriptor(name, help, None, MetricType::Gauge)?.encode_gauge(&value)?;
         }
         let depths =
-            self.queue_depths.iter().map(|&(queue, depth)| (vec![("queue", queue)], depth as i64));
+            self.queue_depths.iter().copied().chain(self.relay.iter().map(|it| it.depth()));
+        let depths = depths.map(|(queue, depth)| (vec![("queue", queue)], depth as i64));
         gauge(out, "kubesift_queue_depth", "Writes that wait or are under way.", depths)?;
         let states =
             Vec::from_iter(exceptions.iter().map(|(it, n)| (format!("{it:?}"), *n as i64)));
         let states = states.iter().map(|(state, count)| (vec![("state", &**state)], *count));
         gauge(out, "kubesift_exceptions", "Exception objects.", states)?;
+        let unrelayed = self.relay.iter().flat_map(relay::Metrics::unlisted);
+        let unlisted = BTreeSet::from_iter(unrelayed.chain(unlisted.iter().cloned()));
         let unlisted = unlisted.iter().map(|resource| (vec![("resource", &**resource)], 1));
         gauge(out, "kubesift_unlisted", "Resources that cannot be listed.", unlisted)
     }

@@ -137,6 +137,18 @@ impl<K: Clone + Eq + Hash> Queue<K> {
         self.pausing.insert((now + pause, self.pauses), key);
     }
 
+    /// Gives no key before `time`.
+    pub fn hold_until(&mut self, time: Instant) {
+        self.next_turn = self.next_turn.max(Some(time));
+    }
+
+    /// Takes out the keys that are no longer wanted, unless they are being sent.
+    pub fn retain(&mut self, is_wanted: impl Fn(&K) -> bool) {
+        self.places.retain(|key, place| matches!(place.stage, Stage::Sending(_)) || is_wanted(key));
+        self.ready.iter_mut().for_each(|keys| keys.retain(&is_wanted));
+        self.pausing.retain(|_, key| is_wanted(key));
+    }
+
     /// When [`Queue::pop`] may next give something, unless a send must end first.
     pub fn wake_at(&self, now: Instant) -> Option<Instant> {
         let has_ready = self.ready.iter().any(|keys| !keys.is_empty());
@@ -191,6 +203,21 @@ mod tests {
         let ticks = (0..=1000).map(|millis| now + Duration::from_millis(millis));
         let sent: usize = ticks.map(|tick| pop_all(&mut queue, tick).len()).sum();
         assert_eq!(sent + 1, 100 + BURST as usize);
+    }
+
+    #[test]
+    fn a_hold_stops_every_key_and_unwanted_ones_leave() {
+        let (mut queue, now) = (Queue::new(100, 2), Instant::now());
+        (1..=4).for_each(|key| queue.push(key, Priority::Bulk));
+        assert_eq!(pop_all(&mut queue, now), [1, 2]);
+        queue.retry(1, now, None);
+        queue.retain(|key| *key == 4);
+        assert_eq!(queue.depth(), 2);
+        queue.finish(2);
+        let later = now + LONGEST_PAUSE;
+        queue.hold_until(later);
+        assert_eq!((pop_all(&mut queue, now), queue.wake_at(now)), (vec![], Some(later)));
+        assert_eq!(pop_all(&mut queue, later + LONGEST_PAUSE), [4]);
     }
 
     #[test]

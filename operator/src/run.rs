@@ -19,6 +19,7 @@ use crate::files::WatchedFiles;
 use crate::lease::{Election, Term, is_running};
 use crate::metrics::{Counters, Scrape};
 use crate::queue::{Priority, backoff};
+use crate::relay::{self, Relay};
 use crate::settings::{Data, Flags, STARTUP_CONFIG_MAP, Settings};
 use crate::state::{Files, State, WatchCommand};
 use crate::writer::{Sent, Writer};
@@ -51,6 +52,7 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
     let api = runtime.block_on(Api::connect(&options.connection))?;
     let variable = |name: &str| std::env::var(name).ok();
     let mut settings = Settings::new(options.flags, api.default_namespace(), &variable)?;
+    let receiver = relay::Receiver::configured(&settings.flags, &variable)?;
     let is_ready = Arc::new(AtomicBool::new(false));
     let (scraper, scrapes) = mpsc::channel(1);
     endpoints::serve(&settings.health_addr, endpoints::health(Arc::clone(&is_ready)))?;
@@ -74,7 +76,7 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
         files
     };
     let settings = Arc::new(settings);
-    let mut state = State::new(Arc::clone(&settings), served, load());
+    let mut state = State::new(Arc::clone(&settings), served.clone(), load());
     if let Some(admission) = &admission {
         state.publish_to(Arc::clone(&admission.view));
     }
@@ -85,11 +87,14 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
     });
     let term = election.as_ref().map(Election::term);
     let election = election.map(|it| runtime.spawn(it.run(async { _ = resigned.await })));
+    let relay =
+        receiver.map(|it| Relay::start(it, &api, &settings, &served, term.clone(), &counters));
 
     let (watch_sender, changes) = mpsc::channel(BACKLOG);
     let mut driver = Driver {
         writer: Writer::new(api.clone(), settings.flags.write_qps, counters.clone()),
         admission: admission.as_ref().map(|it| it.metrics.clone()),
+        relay: relay.as_ref().map(|it| it.metrics.clone()),
         clock_offset,
         file_changes: options.watched.changes(),
         load: &load,
@@ -117,7 +122,11 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
         driver.take(event);
     }
     // Writes under way end before the Lease is handed on.
-    drop((driver, resign));
+    drop(driver);
+    if let Some(relay) = relay {
+        relay.finish();
+    }
+    drop(resign);
     election.map(|task| runtime.block_on(task));
     if let Some(admission) = admission {
         admission.finish();
@@ -168,6 +177,7 @@ struct Driver<'a> {
     writer: Writer,
     counters: Counters,
     admission: Option<admission::Metrics>,
+    relay: Option<relay::Metrics>,
     is_ready: Arc<AtomicBool>,
     /// None without an election.
     term: Option<watch::Receiver<Term>>,
@@ -262,6 +272,7 @@ impl Driver<'_> {
                 let _ = reply.send(Scrape {
                     counters: self.counters.clone(),
                     admission: self.admission.clone(),
+                    relay: self.relay.clone(),
                     gauges: self.state.gauges(is_leader && self.settings.summary_metrics),
                     is_leader,
                     queue_depths: self.writer.depths(),

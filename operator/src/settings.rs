@@ -31,6 +31,8 @@ pub struct Flags {
     /// The checks that an `AuditException` may except, where not the default.
     pub namespaced_exception_checks: Option<Vec<String>>,
     pub write_qps: u32,
+    pub webhook_qps: u32,
+    pub webhook_buffer_bytes: usize,
     pub leader_elect: bool,
     pub lease_duration: Duration,
     pub metrics_addr: Option<String>,
@@ -46,6 +48,8 @@ impl Default for Flags {
             audit_kinds: Vec::new(),
             namespaced_exception_checks: None,
             write_qps: 100,
+            webhook_qps: 100,
+            webhook_buffer_bytes: 128 << 20,
             leader_elect: false,
             lease_duration: Duration::from_secs(15),
             metrics_addr: None,
@@ -250,7 +254,7 @@ fn switch_in(data: &Data, key: &str, default: bool) -> Result<bool, Problem> {
 }
 
 /// The spellings that Go accepts.
-fn boolean(name: &str, value: &str) -> Result<bool, Problem> {
+pub(crate) fn boolean(name: &str, value: &str) -> Result<bool, Problem> {
     match value.to_ascii_lowercase().as_str() {
         "1" | "t" | "true" => Ok(true),
         "0" | "f" | "false" => Ok(false),

@@ -7,6 +7,7 @@ mod audit_log;
 mod chart;
 mod operator;
 mod process;
+mod receiver;
 mod reports;
 mod throttle;
 
@@ -23,6 +24,7 @@ use kubesift_operator::api::{Api, Connection};
 pub use kubesift_operator::api::{ApiError, Method};
 pub use operator::{Operator, sum_of_series};
 pub use process::{Process, free_ports, program, wait_for};
+pub use receiver::{Answer, Delivery, Receiver, by_uid};
 pub use reports::{Failure, ReportWatch, audited_failures, has_check};
 use serde_json::{Value, json};
 use tempfile::TempDir;

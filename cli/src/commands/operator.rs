@@ -68,6 +68,9 @@ pub struct Args {
     health_addr: Option<String>,
 
     #[command(flatten)]
+    webhook: WebhookArgs,
+
+    #[command(flatten)]
     admission: AdmissionArgs,
 
     #[command(flatten)]
@@ -78,6 +81,21 @@ pub struct Args {
 
     #[command(flatten)]
     exceptions: ExceptionArgs,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Report webhook")]
+struct WebhookArgs {
+    /// The most reports to send in a second to OPERATOR_WEBHOOK_BROADCAST_URL. They are signed if
+    /// KUBESIFT_WEBHOOK_HMAC_KEY is set
+    #[arg(long, env = "KUBESIFT_WEBHOOK_QPS", value_name = "COUNT", default_value_t = 100)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    webhook_qps: u32,
+
+    /// The most memory for compressed reports that wait, or whose deletion may have to be sent
+    #[arg(long, env = "KUBESIFT_WEBHOOK_BUFFER_MIB", value_name = "MIB", default_value_t = 128)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    webhook_buffer_mib: u16,
 }
 
 #[derive(Debug, clap::Args)]
@@ -137,6 +155,8 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         audit_kinds: args.audit_kinds.clone(),
         namespaced_exception_checks: args.connection.namespaced_exception_checks.clone(),
         write_qps: args.write_qps,
+        webhook_qps: args.webhook.webhook_qps,
+        webhook_buffer_bytes: usize::from(args.webhook.webhook_buffer_mib).saturating_mul(1 << 20),
         leader_elect: args.leader_elect,
         lease_duration: Duration::from_secs(args.lease_seconds),
         metrics_addr: args.metrics_addr.clone(),

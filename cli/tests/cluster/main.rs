@@ -8,4 +8,5 @@ mod events;
 mod lint;
 mod operator;
 mod pod_security;
+mod report_webhook;
 mod rig;

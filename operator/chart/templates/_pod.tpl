@@ -94,6 +94,9 @@ containers:
       {{- range $name, $value := .Values.trivyOperator.env }}
       - {name: OPERATOR_{{ $name }}, value: {{ quote $value }}}
       {{- end }}
+      {{- if include "kubesift.relays" . }}
+      {{- include "kubesift.relayEnv" . | trim | nindent 6 }}
+      {{- end }}
       {{- with .Values.extraEnv }}
       {{- toYaml . | nindent 6 }}
       {{- end }}

@@ -37,6 +37,9 @@
 - apiGroups: [kubesift.dev]
   resources: [{{ $prefix }}auditexceptions/status]
   verbs: [patch]
+{{- if include "kubesift.relays" .root }}
+{{- include "kubesift.relayRules" . }}
+{{- end }}
 {{- range $values.reports.formats }}
 {{- if eq . "trivy" }}
 - apiGroups: [aquasecurity.github.io]

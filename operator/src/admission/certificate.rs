@@ -47,9 +47,7 @@ fn load(certificate: &Path, key: &Path) -> Result<TlsAcceptor, Problem> {
         .map_err(|error| unreadable(certificate, "certificate", error))?;
     let key =
         PrivateKeyDer::from_pem_file(key).map_err(|error| unreadable(key, "private key", error))?;
-    #[expect(deprecated, reason = "it has no post-quantum key exchange, but it is what kube uses")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let config = ServerConfig::builder_with_provider(provider)
+    let config = ServerConfig::builder_with_provider(crate::cryptography())
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key))
         .map_err(|error| {

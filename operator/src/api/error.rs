@@ -92,11 +92,14 @@ impl ApiError {
     }
 }
 
+/// The innermost cause says it best: "connection refused", not "client error".
+pub(crate) fn innermost_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |it| it.source()).last().unwrap_or(error).to_string()
+}
+
 impl From<kube::Error> for ApiError {
-    /// The innermost cause says it best: "connection refused", not "client error".
     fn from(error: kube::Error) -> Self {
-        let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |e| e.source());
-        Self::transport(causes.last().unwrap_or(&error).to_string())
+        Self::transport(innermost_cause(&error))
     }
 }
 

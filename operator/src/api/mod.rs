@@ -10,6 +10,7 @@ use std::time::Duration;
 
 pub use axum::body::Bytes;
 pub use error::ApiError;
+pub(crate) use error::innermost_cause;
 pub use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use http_body_util::BodyExt;
@@ -27,6 +28,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(65);
 
 const JSON: &str = "application/json";
+
+pub(crate) const AGENT: &str = concat!("kubesift/", env!("CARGO_PKG_VERSION"));
 
 /// Which cluster to talk to.
 #[derive(Clone, Debug, Default)]
@@ -161,7 +164,7 @@ impl Api {
             .uri(path)
             .header(ACCEPT, accept)
             .header(CONTENT_TYPE, media)
-            .header(USER_AGENT, concat!("kubesift/", env!("CARGO_PKG_VERSION")))
+            .header(USER_AGENT, AGENT)
             .body(body.into())
             .map_err(kube::Error::HttpError)?;
         let (head, body) = self.client.send(request).await?.into_parts();

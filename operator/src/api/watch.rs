@@ -12,7 +12,11 @@ use super::{Api, ApiError, JSON, Method, REQUEST_TIMEOUT, Selection, within};
 use crate::queue::backoff;
 
 /// Smaller than kubectl's: the pages that wait to be reduced set the operator's peak of memory.
-const PAGE_SIZE: &str = "200";
+const PAGE_SIZE: usize = 200;
+
+/// Pages of large objects are cut to about this many bytes, but hold at least [`SMALL_PAGE`].
+const PAGE_BYTES: usize = 4 << 20;
+const SMALL_PAGE: usize = 10;
 
 /// How often a list may fail in a passing way before those who wait for it are told.
 const PATIENCE: u32 = 7;
@@ -44,11 +48,27 @@ pub type Changes = (WatchId, Vec<Change>);
 impl Api {
     /// Sends every change to the selection, riding out all faults, until the task is aborted.
     pub async fn follow(self, selection: Selection, id: WatchId, sender: mpsc::Sender<Changes>) {
+        self.follow_from(PAGE_SIZE, selection, id, sender).await;
+    }
+
+    /// [`Api::follow`] for objects that may have a megabyte each: a list starts with a small page.
+    pub async fn follow_large(self, selection: Selection, id: WatchId, to: mpsc::Sender<Changes>) {
+        self.follow_from(SMALL_PAGE, selection, id, to).await;
+    }
+
+    async fn follow_from(
+        self,
+        first_page: usize,
+        selection: Selection,
+        id: WatchId,
+        sender: mpsc::Sender<Changes>,
+    ) {
         let mut watcher = Watcher { api: self, selection, id, sender, version: None, failures: 0 };
         let (mut announced, mut has_worked, mut refused_since) = (false, false, None);
         loop {
             let listing = watcher.version.is_none();
-            let outcome = if listing { watcher.list().await } else { watcher.watch().await };
+            let outcome =
+                if listing { watcher.list(first_page).await } else { watcher.watch().await };
             if watcher.failures == 0 {
                 (announced, refused_since) = (false, None);
             }
@@ -99,10 +119,12 @@ impl Watcher {
         }
     }
 
-    async fn list(&mut self) -> Result<(), ApiError> {
+    async fn list(&mut self, mut size: usize) -> Result<(), ApiError> {
         let mut token = None;
         loop {
-            let page = self.api.page(&self.selection, PAGE_SIZE, token.as_deref()).await?;
+            let page = self.api.page(&self.selection, &size.to_string(), token.as_deref()).await?;
+            let bytes: usize = page.items.iter().map(|item| item.len()).sum();
+            size = (PAGE_BYTES / (bytes / size).max(1)).clamp(SMALL_PAGE, PAGE_SIZE);
             let mut changes = Vec::from_iter(token.is_none().then_some(Change::Listing));
             changes.extend(page.items.into_iter().map(Change::Applied));
             changes.extend(page.next.is_none().then_some(Change::Listed));
