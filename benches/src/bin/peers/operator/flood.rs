@@ -13,7 +13,7 @@ use crate::bench::{Bench, Target};
 
 const ROUNDS: usize = 10;
 
-/// Memory is compared with this round's, by which the bounded maps have been full.
+/// Memory is compared with this round's, by which maps and the allocator have grown to the load.
 const WARM_ROUND: usize = 3;
 
 pub fn floods(bench: &mut Bench, scale: Scale) {
