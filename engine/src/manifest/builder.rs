@@ -108,6 +108,15 @@ impl<'a> Builder<'a> {
     ) -> Result<(), Fault> {
         let weight = 1 + value.as_str().map_or(0, str::len) / limits::BYTES_PER_VALUE;
         self.weight += weight;
+        // Half of all scalars are keys like these, which need none of the tests in `key`.
+        if let (Value::String(name), None, Some(frame)) = (value, anchor, self.frames.last_mut())
+            && frame.collection == Collection::Map
+            && frame.key.is_none()
+            && name.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+        {
+            frame.key = Some(Key { name, mark, merges: false });
+            return Ok(());
+        }
         let built = Built { value, place: mark.place(), height: 0 };
         self.remember(anchor, built, weight);
         self.add(built)

@@ -5,7 +5,7 @@
 
 use super::builder::{Builder, Collection, Mark};
 use super::document::Span;
-use super::{Document, scalar};
+use super::{Comment, Document, comments, scalar};
 use crate::Position;
 use crate::value::{Arena, Value};
 
@@ -105,11 +105,21 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads a comment, or the first half of a CRLF.
+    fn rest_of_line(&mut self) {
+        let rest = &self.text[self.at..];
+        let rest = &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())];
+        if let Some(comment) = rest.strip_prefix('#').filter(|it| comments::may_ignore(it)) {
+            let mark = self.mark(0);
+            self.builder.comment(Comment::new(comment, mark));
+        }
+        self.at += rest.len();
+    }
+
     #[inline]
     fn skip_line(&mut self) {
         if self.byte(self.at) != b'\n' {
-            let rest = &self.text.as_bytes()[self.at..];
-            self.at += memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            self.rest_of_line();
         }
         self.at = self.text.len().min(self.at + 1);
         self.line_start = self.at;

@@ -1,21 +1,21 @@
 //! Cuts a large List into its items, so that it is never in memory as one value.
 //!
+//! The first `items` is taken for the List's own, and the rest of the text is read to confirm it.
 //! In YAML the cuts are a guess from indentation. A wrong one falls inside quotes or brackets, or
 //! parts an alias from its anchor; then an item cannot be read, and the List is read whole.
 
-use std::fmt;
 use std::ops::Range;
 
 use memchr::memmem;
-use serde::de::{SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-use serde_json::value::RawValue;
+use serde::de::IgnoredAny;
 
 use super::objects::{self, ItemType};
 use super::split::{Cursor, Piece, Syntax};
 use super::{Document, Fault, comments, limits};
 use crate::value::{Arena, Value};
 use crate::{FieldPath, Step};
+
+const JSON_SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 pub(super) struct CutList<'a> {
     api_version: String,
@@ -31,6 +31,9 @@ impl<'a> CutList<'a> {
             _ => return None,
         };
         let text = format!("{} []\n{}", &list.text[..all.start], &list.text[all.end..]);
+        if matches!(list.syntax, Syntax::Json) {
+            serde_json::from_str::<IgnoredAny>(&text).ok()?;
+        }
         let arena = Arena::new();
         let documents = Piece { text: &text, ..list.clone() }.read(&arena);
         let [Ok(header)] = &documents[..] else { return None };
@@ -77,46 +80,24 @@ pub(super) fn read_item<'a>(item: &Piece<'a>, arena: &'a Arena) -> Result<Docume
 type Cuts = (Range<usize>, Vec<Range<usize>>);
 
 fn json_items(text: &str) -> Option<Cuts> {
-    let range = |part: &RawValue| {
-        let start = part.get().as_ptr().addr() - text.as_ptr().addr();
-        start..start + part.get().len()
+    // The offset after some punctuation and the space around it.
+    let past = |at: usize, punctuation: char| {
+        let rest = text[at..].trim_start_matches(JSON_SPACE).strip_prefix(punctuation)?;
+        Some(text.len() - rest.trim_start_matches(JSON_SPACE).len())
     };
-    let List { items: Items(items) } = serde_json::from_str(text).ok()?;
-    let items: Vec<_> = items.into_iter().map(range).collect();
-    let start = text[..items.first()?.start].rfind('[')?;
-    let after_last = items.last()?.end;
-    Some((start..after_last + text[after_last..].find(']')? + 1, items))
-}
-
-#[derive(Deserialize)]
-struct List<'a> {
-    #[serde(borrow)]
-    items: Items<'a>,
-}
-
-/// The items of a JSON List. Of too many, one past the limit is enough to refuse it.
-struct Items<'a>(Vec<&'a RawValue>);
-
-impl<'de: 'a, 'a> Deserialize<'de> for Items<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_seq(Self(Vec::new()))
+    let key = "\"items\"";
+    let start = memmem::find_iter(text.as_bytes(), key).find_map(|at| past(at + key.len(), ':'))?;
+    let (mut items, mut next, mut end) = (Vec::new(), past(start, '['), start);
+    while let Some(at) = next {
+        let mut values = serde_json::Deserializer::from_str(&text[at..]).into_iter::<IgnoredAny>();
+        values.next()?.ok()?;
+        end = at + values.byte_offset();
+        // Of too many, one past the limit is enough to refuse the List.
+        items.truncate(limits::DOCUMENTS);
+        items.push(at..end);
+        next = past(end, ',');
     }
-}
-
-impl<'de: 'a, 'a> Visitor<'de> for Items<'a> {
-    type Value = Self;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a list")
-    }
-
-    fn visit_seq<S: SeqAccess<'de>>(mut self, mut items: S) -> Result<Self, S::Error> {
-        while let Some(item) = items.next_element()? {
-            self.0.truncate(limits::DOCUMENTS);
-            self.0.push(item);
-        }
-        Ok(self)
-    }
+    Some((start..past(end, ']')?, items))
 }
 
 fn yaml_items(text: &str) -> Option<Cuts> {

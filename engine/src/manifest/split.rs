@@ -54,8 +54,8 @@ impl<'a> Piece<'a> {
             let fault = Fault::new(message, position).with_help("remove it");
             return smallvec![Err(fault)];
         }
-        let document = (!comments::may_ignore(text)).then(|| common::read(text, origin, arena));
-        document.flatten().map_or_else(|| yaml::read(text, origin, arena), |it| smallvec![Ok(it)])
+        let document = common::read(text, origin, arena);
+        document.map_or_else(|| yaml::read(text, origin, arena), |it| smallvec![Ok(it)])
     }
 }
 

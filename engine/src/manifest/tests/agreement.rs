@@ -34,8 +34,37 @@ const SCALARS: &[&str] = &[
 ];
 
 const NOISE: &[&str] = &[
-    " ", "  ", "\n", "\n\n", "\t", "#", " # c", ":", ": ", "-", "- ", "\"", "'", "\\", "[", "]",
-    "{", "}", ",", "|", ">", "&a ", "*a", "!", "?", "...", "\r\n", "\r", "é", "%",
+    " ",
+    "  ",
+    "\n",
+    "\n\n",
+    "\t",
+    "#",
+    " # c",
+    " #t:ignore:é",
+    ":",
+    ": ",
+    "-",
+    "- ",
+    "\"",
+    "'",
+    "\\",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    "|",
+    ">",
+    "&a ",
+    "*a",
+    "!",
+    "?",
+    "...",
+    "\r\n",
+    "\r",
+    "é",
+    "%",
 ];
 
 fn scalar(rng: &mut Rng) -> &'static str {
@@ -73,6 +102,7 @@ fn block(rng: &mut Rng, indent: usize) -> String {
             6 => format!("{head} |{}\n{below}a\n\n{below} # b\n\n", ["", "-"][rng.usize(..2)]),
             7 => format!("{head} {}\n{below}{}\n", scalar(rng), scalar(rng)),
             8 => format!("{head} # c\n\n # d\n"),
+            9 => format!("{head} a # t:ignore:b\n{pad}# t:ignore:c\n"),
             _ => format!("{head} {}\n", scalar(rng)),
         }
     };
@@ -139,7 +169,7 @@ fn mangled_streams_cause_no_panic() {
 
 #[test]
 fn json_reads_as_yaml_reads_it() {
-    let text = "{\"é\": [1, -2.5, null, {\"a\\n\": \"b\\u00e9\"}],\n  \"z\": {}, \"b\": true}";
+    let text = "{\"é\": [1, -2.5, null, {\"a\\n\": \"b\\u00e9\"}],\n  \"z\": {}, \"→→\":\"é\",\t\"b\": true}";
     let arena = Arena::new();
     let json = json::read(text, ORIGIN, &arena).unwrap().unwrap();
     assert_eq!(describe(&json), describe(yaml::read(text, ORIGIN, &arena)[0].as_ref().unwrap()));
@@ -186,6 +216,13 @@ fn a_large_list_reads_item_by_item_as_it_does_whole() {
     let text = format!(r#"{{"apiVersion":"v1","items":[{items}],"kind":"PodList"}}"#);
     assert!(is_cut(&text));
     assert_maps_as_it_reads(&text, 100);
+    let nested = text.replacen('{', r#"{"metadata":{"items":[{}]},"#, 1);
+    assert_maps_as_it_reads(&nested, 100);
+    for (good, bad) in [("}],", "},],"), ("}],", "}]"), ("},{", "}{"), ("List\"}", "List\"")] {
+        let broken = text.replacen(good, bad, 1);
+        let whole = super::super::objects(&broken, &Arena::new()).flatten().count();
+        assert_eq!(map_objects(&broken, |_, _| ()).items.len(), whole, "{bad}");
+    }
 }
 
 #[test]
