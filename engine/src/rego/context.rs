@@ -8,6 +8,8 @@ use crate::value::{Arena, Value};
 
 /// Why an expression has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// As a whole word it overlays a value's pointer, so an `Outcome` is not copied in odd pieces.
+#[repr(u64)]
 pub enum Stop {
     /// It is undefined. As in OPA, so is a built-in whose arguments are wrong.
     Undefined,

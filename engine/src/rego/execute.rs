@@ -260,30 +260,42 @@ impl<'a> Machine<'a> {
 
     /// Calls `found` for each solution of a body, with its variables in their slots.
     fn search(&mut self, body: &'a [Stmt], found: &mut impl FnMut(&mut Self) -> Search) -> Search {
-        for (index, stmt) in body.iter().enumerate() {
+        let mut rest = body.iter();
+        while let Some(stmt) = rest.next() {
             match stmt {
                 Stmt::Let(slot, expr) => match self.operand(expr) {
                     Ok(value) => self.store(*slot, value),
                     Err(stop) => return go_on(Err(stop)),
                 },
-                Stmt::Test(expr) => match self.operand(expr) {
-                    Ok(Value::Bool(false)) => return Ok(()),
-                    Ok(_) => {}
+                Stmt::Test(expr) => match self.holds(expr) {
+                    Ok(false) => return Ok(()),
+                    Ok(true) => {}
                     Err(stop) => return go_on(Err(stop)),
                 },
-                Stmt::Each(each) => return self.each(each, &body[index + 1..], found),
-                Stmt::Forget(world) => {
-                    let rules = &self.program.worlds[world.0];
-                    rules.iter().for_each(|rule| self.remember(*rule, None));
-                    go_on(self.context.spend(rules.len()))?;
+                Stmt::Each(each) => return self.each(each, rest.as_slice(), found),
+                Stmt::Forget(_) | Stmt::Supply(..) => {
+                    if let Err(stop) = self.set_up_world(stmt) {
+                        return go_on(Err(stop));
+                    }
                 }
-                Stmt::Supply(rule, expr) => match self.eval(expr) {
-                    Ok(value) => self.remember(*rule, Some(Some(value))),
-                    Err(stop) => return go_on(Err(stop)),
-                },
             }
         }
         found(self)
+    }
+
+    #[cold]
+    fn set_up_world(&mut self, stmt: &'a Stmt) -> Result<(), Stop> {
+        match stmt {
+            Stmt::Forget(world) => {
+                let rules = &self.program.worlds[world.0];
+                rules.iter().for_each(|rule| self.remember(*rule, None));
+                self.context.spend(rules.len())
+            }
+            Stmt::Supply(rule, expr) => {
+                self.eval(expr).map(|value| self.remember(*rule, Some(Some(value))))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn each(
@@ -313,6 +325,17 @@ impl<'a> Machine<'a> {
         self.stack[self.frame + slot as usize] = value;
     }
 
+    /// Whether a value is anything but `false`, without making one for the commonest tests.
+    #[inline(always)]
+    fn holds(&mut self, expr: &'a Expr) -> Result<bool, Stop> {
+        match expr {
+            Expr::Apply(Op::Equal, sides) if sides.len() == 2 => self.equal(&sides[0], &sides[1]),
+            Expr::Not(body) => Ok(!self.has_solution(body)?),
+            Expr::Apply(Op::Builtin(builtin), operands) => truth(&self.builtin(builtin, operands)),
+            _ => truth(&self.operand(expr)),
+        }
+    }
+
     /// As `eval`, without a call for the commonest expressions.
     #[inline(always)]
     fn operand(&mut self, expr: &'a Expr) -> Outcome<'a> {
@@ -337,12 +360,8 @@ impl<'a> Machine<'a> {
             Expr::Input => self.input.ok_or(Stop::Undefined),
             Expr::Rule(id) => self.rule(*id),
             Expr::Apply(op, operands) => match (op, &operands[..]) {
-                (Op::Equal, [left, right]) => self.equal(left, right),
-                (Op::Builtin(builtin), [only]) => self.builtin(builtin, [only]),
-                (Op::Builtin(builtin), [first, second]) => self.builtin(builtin, [first, second]),
-                (Op::Builtin(builtin), [first, second, third]) => {
-                    self.builtin(builtin, [first, second, third])
-                }
+                (Op::Equal, [left, right]) => self.equal(left, right).map(Value::Bool),
+                (Op::Builtin(builtin), _) => self.builtin(builtin, operands),
                 _ => self.apply(*op, operands),
             },
             Expr::Not(body) => Ok(Value::Bool(!self.has_solution(body)?)),
@@ -355,24 +374,26 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn equal(&mut self, left: &'a Expr, right: &'a Expr) -> Outcome<'a> {
+    fn equal(&mut self, left: &'a Expr, right: &'a Expr) -> Result<bool, Stop> {
         self.context.tally();
         let (left, right) = (self.operand(left)?, self.operand(right)?);
-        budget::equal(&self.context, left, right).map(Value::Bool)
+        budget::equal(&self.context, left, right)
     }
 
     #[inline(never)]
-    fn builtin<const N: usize>(
-        &mut self,
-        builtin: &Builtin,
-        operands: [&'a Expr; N],
-    ) -> Outcome<'a> {
+    fn builtin(&mut self, builtin: &Builtin, operands: &'a [Expr]) -> Outcome<'a> {
         self.context.tally();
-        let mut arguments = [Value::Null; N];
-        for (argument, operand) in arguments.iter_mut().zip(operands) {
+        let mut few = [Value::Null; 3];
+        if operands.len() > few.len() {
+            let start = self.push(operands)?;
+            let outcome = (builtin.function)(&self.context, &self.stack[start..]);
+            self.stack.truncate(start);
+            return outcome;
+        }
+        for (argument, operand) in few.iter_mut().zip(operands) {
             *argument = self.operand(operand)?;
         }
-        (builtin.function)(&self.context, &arguments)
+        (builtin.function)(&self.context, &few[..operands.len()])
     }
 
     #[inline(never)]
@@ -396,12 +417,6 @@ impl<'a> Machine<'a> {
                 objects::by_path(&self.context, root, paths)
             }
             (Op::Build(collection), _) => self.build(collection, operands),
-            (Op::Builtin(builtin), _) => {
-                let start = self.push(operands)?;
-                let outcome = (builtin.function)(&self.context, &self.stack[start..]);
-                self.stack.truncate(start);
-                outcome
-            }
             (Op::Call(function), _) => {
                 let start = self.push(operands)?;
                 self.enter(&self.program.rules[function.0], start)
@@ -512,6 +527,16 @@ impl<'a> Machine<'a> {
             entries.extend(defined(self.eval(layer))?.map(|value| (key.get(), value)));
         }
         Ok(Value::object(entries))
+    }
+}
+
+/// By reference, since a copy of a `bool` that was just written stalls the processor.
+#[inline(always)]
+fn truth(outcome: &Outcome<'_>) -> Result<bool, Stop> {
+    match outcome {
+        Ok(Value::Bool(flag)) => Ok(*flag),
+        Ok(_) => Ok(true),
+        Err(stop) => Err(*stop),
     }
 }
 
