@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use ahash::{AHashMap, AHashSet};
+use ahash::AHashMap;
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::MatchOptions;
 use super::pin::{Identity, Part};
@@ -39,6 +40,8 @@ pub struct Baseline {
 /// One exception's `match`. It has files only where nothing else tells two objects apart.
 type Pin<'a> = (Identity<'a>, Part<'a>, BTreeSet<&'a str>);
 
+type Pinned<'a> = (Pin<'a>, Vec<CheckIndex>);
+
 impl Baseline {
     /// Excepts what fails in a finished report, and loads the text to prove that it does.
     pub fn of(
@@ -51,7 +54,7 @@ impl Baseline {
         let failed =
             |report: &Report| report.findings().filter(|(_, it)| it.exception.is_none()).count();
         let (pins, warnings) = pins(&report, options);
-        let draft = |((object, part, files), checks): (Pin<'_>, Vec<CheckIndex>)| {
+        let draft = |((object, part, files), checks): Pinned<'_>| {
             let mut spec = ExceptionSpec {
                 checks: checks.iter().map(|&check| report.catalog[check].id.clone()).collect(),
                 r#match: object.matching(),
@@ -68,14 +71,16 @@ impl Baseline {
             let stem = Vec::from_iter(words.into_iter().flatten()).join("-");
             Draft { stem, salt: String::new(), comments: Vec::new(), spec }
         };
-        let drafts: Vec<_> = pins.into_iter().map(draft).collect();
+        let drafts: Vec<_> = pins.into_par_iter().map(draft).collect();
         let (text, findings) = (write::yaml(HEADING, &drafts), failed(&report));
+        let exceptions = drafts.len();
+        drop(drafts);
 
         let catalog = Arc::clone(&report.catalog);
         let set = destination.load(&text, &catalog, now).build();
         set.apply(&mut report.objects, options);
         match (set.problems(Level::Error).next(), failed(&report)) {
-            (None, 0) => Ok(Self { text, exceptions: drafts.len(), findings, warnings }),
+            (None, 0) => Ok(Self { text, exceptions, findings, warnings }),
             (Some(fault), _) => {
                 Err(Problem::new(format!("the baseline would not load: {}", fault.message)))
             }
@@ -86,50 +91,55 @@ impl Baseline {
     }
 }
 
-/// The checks to except for each pin, in order.
-///
+/// The checks to except for each pin, in order, and the warnings.
+fn pins<'a>(report: &'a Report, options: &'a MatchOptions) -> (Vec<Pinned<'a>>, Vec<Problem>) {
+    let mut namesakes = AHashMap::<_, Vec<_>>::new();
+    for object in &report.objects {
+        let own = Identity::of(&object.resource, options);
+        namesakes.entry(Identity { namespace: None, ..own }).or_default().push((own, object));
+    }
+    let groups = Vec::from_iter(namesakes.into_values()).into_par_iter();
+    let (pins, warnings): (Vec<_>, Vec<_>) = groups.map(|it| pins_of_namesakes(&it)).unzip();
+    let mut pins = Vec::from_iter(pins.into_iter().flatten());
+    pins.par_sort_unstable();
+    (pins, Vec::from_iter(BTreeSet::from_iter(warnings.into_iter().flatten())))
+}
+
 /// An exception cannot ask for a manifest that states no namespace, so one for such a manifest
 /// also reaches its namesakes in every namespace. Where they all have the finding, it stands for
 /// them too. Where one has not, the files tell them apart.
-fn pins<'a>(
-    report: &'a Report,
-    options: &'a MatchOptions,
-) -> (BTreeMap<Pin<'a>, Vec<CheckIndex>>, Vec<Problem>) {
-    let identity = |object: &'a Audited| Identity::of(&object.resource, options);
-    let anywhere = |object: Identity<'a>| Identity { namespace: None, ..object };
-    let (mut namespaces, mut placed) = (AHashMap::<_, AHashSet<_>>::new(), AHashSet::new());
-    for object in &report.objects {
-        let own = identity(object);
-        namespaces.entry(anywhere(own)).or_default().insert(own.namespace);
-        placed.extend(own.namespace.map(|_| (anywhere(own), object.file.as_deref())));
+fn pins_of_namesakes<'a>(all: &[(Identity<'a>, &'a Audited)]) -> (Vec<Pinned<'a>>, Vec<Problem>) {
+    let namespaces = BTreeSet::from_iter(all.iter().map(|(own, _)| own.namespace));
+    let placed = all.iter().filter(|(own, _)| own.namespace.is_some());
+    let placed = BTreeSet::from_iter(placed.map(|(_, object)| object.file.as_deref()));
+    let mut failures = Vec::new();
+    for &(own, object) in all {
+        let failed = object.findings.iter().filter(|it| it.exception.is_none());
+        failures.extend(failed.map(|it| ((it.check, Part::of(it)), own.namespace, object)));
     }
-    let mut failures = AHashMap::<_, Vec<&Audited>>::new();
-    for (object, finding) in report.findings().filter(|(_, it)| it.exception.is_none()) {
-        let failure = (anywhere(identity(object)), Part::of(finding), finding.check);
-        failures.entry(failure).or_default().push(object);
-    }
+    failures.sort_by_key(|failure| failure.0);
 
-    let (mut pins, mut warnings) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
-    for ((object, part, check), failing) in failures {
-        let mut failed: BTreeSet<_> = failing.iter().map(|it| identity(it).namespace).collect();
+    let (mut pins, mut warnings) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
+    for failing in failures.chunk_by(|a, b| a.0 == b.0) {
+        let (check, part) = failing[0].0;
+        let mut failed = BTreeSet::from_iter(failing.iter().map(|failure| failure.1));
         let mut files = BTreeSet::new();
-        if failed.len() < namespaces[&object].len() {
-            for unplaced in failing.iter().filter(|it| identity(it).namespace.is_none()) {
+        if failed.len() < namespaces.len() {
+            for (_, _, unplaced) in failing.iter().filter(|failure| failure.1.is_none()) {
                 let file = unplaced.file.as_deref();
                 files.extend(file);
-                warnings.extend(placed.contains(&(object, file)).then(|| ambiguous(unplaced)));
+                warnings.extend(placed.contains(&file).then(|| ambiguous(unplaced)));
             }
         } else if failed.contains(&None) {
             failed = BTreeSet::from([None]);
         }
         // None comes first, and takes the files.
         for namespace in failed {
-            let pin = (Identity { namespace, ..object }, part, std::mem::take(&mut files));
+            let pin = (Identity { namespace, ..all[0].0 }, part, std::mem::take(&mut files));
             pins.entry(pin).or_default().push(check);
         }
     }
-    pins.values_mut().for_each(|checks| checks.sort_unstable());
-    (pins, warnings.into_iter().collect())
+    (Vec::from_iter(pins), warnings)
 }
 
 fn ambiguous(Audited { resource, file, position, .. }: &Audited) -> Problem {
