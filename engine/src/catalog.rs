@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::OnceLock;
 
 use ahash::AHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 /// The kinds that `Workload` stands for in a list of kinds.
@@ -22,7 +23,10 @@ pub const WORKLOAD_KINDS: [&str; 9] = [
 ];
 
 /// How bad a finding is, from least to most.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "UPPERCASE")]
 pub enum Severity {
     /// A custom check that states none.
     #[default]
@@ -72,7 +76,7 @@ impl fmt::Display for Severity {
 }
 
 /// A check's metadata.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Check {
     pub id: String,
     /// Other names for it. The first is the spelling of trivy-operator's reports.
@@ -93,6 +97,7 @@ pub struct Check {
     /// Whether it runs. One that does not is listed so that exceptions can still name it.
     pub enabled: bool,
     /// Manifests that fail and pass; only built-in checks have them.
+    #[serde(skip)]
     pub examples: Option<Examples>,
     pub builtin: bool,
 }

@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use arcstr::ArcStr;
+
+use crate::intern::intern;
 use crate::value::Value;
 
 /// One step of a [`FieldPath`].
@@ -26,7 +29,7 @@ impl<'a> Step<'a> {
 /// A path from an object's root, kept as the text that reports show. A key with other characters
 /// than letters, digits, `_` and `-` is written as `["a.b/c"]`. The root's path is empty.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FieldPath(Box<str>);
+pub struct FieldPath(ArcStr);
 
 impl FieldPath {
     pub fn new<'a>(steps: impl IntoIterator<Item = Step<'a>>) -> Self {
@@ -43,7 +46,7 @@ impl FieldPath {
                 Step::Index(index) => text.extend(["[", itoa::Buffer::new().format(index), "]"]),
             }
         }
-        Self(text.as_str().into())
+        Self(intern(&text))
     }
 
     /// The path through the given keys.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use arcstr::ArcStr;
 use jiff::Timestamp;
 
 use crate::{CheckIndex, FieldPath, Position, Problem};
@@ -21,16 +22,16 @@ pub struct Finding {
     pub check: CheckIndex,
     /// Which of the check's `rules` yielded it.
     pub rule: u16,
-    pub message: Box<str>,
+    pub message: ArcStr,
     /// The offending field, which may be one that is missing.
     pub field: FieldPath,
     pub container: Option<Arc<Container>>,
     /// Which of several things it concerns: a ConfigMap key, a capability, a host path.
-    pub key: Option<Box<str>>,
+    pub key: Option<ArcStr>,
     /// Where the field is in its file or, if it is missing, its nearest ancestor.
     pub position: Option<Position>,
     /// The source at `position`, cut to the field and masked; kept only for reports that show it.
-    pub excerpt: Option<Box<str>>,
+    pub excerpt: Option<ArcStr>,
     /// The exception that covers it; without one the finding fails.
     pub exception: Option<Arc<Provenance>>,
 }
@@ -41,7 +42,7 @@ impl Finding {
         Self {
             check,
             rule: 0,
-            message: Box::default(),
+            message: ArcStr::new(),
             field: FieldPath::default(),
             container: None,
             key: None,

@@ -1,10 +1,15 @@
 //! The facts about an object that outlive its evaluation.
 
+use std::borrow::Cow;
+
+use arcstr::ArcStr;
+
+use crate::intern::intern;
 use crate::value::Value;
 
 /// Labels, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Labels(Box<[(Box<str>, Box<str>)]>);
+pub struct Labels(Box<[(ArcStr, ArcStr)]>);
 
 impl Labels {
     pub fn get(&self, key: &str) -> Option<&str> {
@@ -17,9 +22,10 @@ impl Labels {
     }
 }
 
-impl<K: Into<Box<str>>, V: Into<Box<str>>> FromIterator<(K, V)> for Labels {
+impl<K: AsRef<str>, V: AsRef<str>> FromIterator<(K, V)> for Labels {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(pairs: I) -> Self {
-        let mut pairs: Box<[_]> = pairs.into_iter().map(|(k, v)| (k.into(), v.into())).collect();
+        let mut pairs: Box<[_]> =
+            pairs.into_iter().map(|(k, v)| (intern(k.as_ref()), intern(v.as_ref()))).collect();
         pairs.sort();
         Self(pairs)
     }
@@ -73,14 +79,14 @@ fn controller(metadata: Value<'_>) -> Option<Controller> {
 }
 
 fn text(object: Value<'_>, name: &str) -> Option<Box<str>> {
-    object.field(name).map(as_text).filter(|text| !text.is_empty())
+    object.field(name).map(as_text).filter(|text| !text.is_empty()).map(Box::from)
 }
 
 /// An unquoted `1` or `true` where Kubernetes wants a string still names what its author meant.
-fn as_text(value: Value<'_>) -> Box<str> {
+fn as_text(value: Value<'_>) -> Cow<'_, str> {
     match value {
         Value::String(text) => text.into(),
-        Value::Null | Value::Array(_) | Value::Object(_) | Value::Set(_) => Box::default(),
+        Value::Null | Value::Array(_) | Value::Object(_) | Value::Set(_) => Cow::default(),
         scalar => scalar.to_string().into(),
     }
 }

@@ -167,8 +167,8 @@ pub fn filled_with(text: &str) -> Report {
         Check { url: Some(text.into()), builtin: false, ..check(text, Severity::High, text, text) };
     let failed = Finding {
         container: Some(Arc::new(Container { name: text.into(), image: some() })),
-        key: some(),
-        excerpt: some(),
+        key: Some(text.into()),
+        excerpt: Some(text.into()),
         ..finding(0, text, &[text])
     };
     let excuse = Provenance {

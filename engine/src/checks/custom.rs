@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use ahash::{AHashMap, AHashSet};
 use jiff::Timestamp;
 
-use super::{CheckSources, Draft, Loaded, foreign, library_for, metadata};
+use super::{CheckSources, foreign, library_for, metadata};
 use crate::rego::annotation::{Annotations, is_for_document};
 use crate::rego::{Context, Entry, Library, Limits, Machine, RuleInfo, Shape};
 use crate::value::{Arena, OwnedValue, Value};
@@ -13,6 +13,20 @@ use crate::{Check, Problem, Severity};
 
 /// A rule yields findings if it has one of these names, alone or before `_`.
 const FINDING_RULES: [&str; 3] = ["deny", "violation", "warn"];
+
+/// Users' modules, and the checks in them.
+pub(super) struct Loaded {
+    pub library: Library,
+    pub drafts: Vec<Draft>,
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+/// A check before it is compiled: its metadata, and an entry for each of its `rules`.
+pub(super) struct Draft {
+    pub check: Check,
+    pub entries: Vec<Entry>,
+}
 
 pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
     let modules = sources.modules.iter().filter(|module| !module.name.ends_with("_test.rego"));

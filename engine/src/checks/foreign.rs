@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::Draft;
+use super::custom::Draft;
 use crate::rego::{Context, Library, Limits, Machine, ReadSet};
 use crate::value::{Arena, OwnedValue, Value};
 

@@ -2,6 +2,7 @@
 
 mod builtin;
 mod custom;
+mod evaluate;
 mod foreign;
 mod metadata;
 mod origin;
@@ -10,6 +11,7 @@ mod result;
 pub mod testing;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use ahash::{AHashMap, AHashSet};
@@ -18,6 +20,7 @@ use sha2::{Digest, Sha256};
 
 pub use self::builtin::library_for;
 pub(crate) use self::custom::is_finding_rule;
+use self::evaluate::evaluate;
 pub use self::metadata::kinds;
 use self::plan::{Inputs, Plan};
 use crate::compliance::{self, Spec};
@@ -28,8 +31,11 @@ use crate::{Catalog, Check, CheckIndex, Finding, Problem, Severity};
 /// The newest Kubernetes version that the built-in checks know.
 pub const NEWEST_KUBE_VERSION: &str = "1.37.0";
 
-/// Plans for further kinds are made for each object, so that invented kinds cannot fill memory.
+/// Further kinds keep no plan, so that invented kinds cannot fill memory.
 const MAX_PLANS: usize = 2048;
+
+/// Making a plan costs about what it saves on this many objects, so the first ones go without.
+const OBJECTS_BEFORE_PLAN: u32 = 32;
 
 /// All that decides which checks run and what they see.
 #[derive(Clone, Debug)]
@@ -91,14 +97,23 @@ pub enum FailureCause {
     Fault,
 }
 
-/// A check before it is compiled: its metadata, and an entry for each of its `rules`.
-struct Draft {
-    check: Check,
-    entries: Vec<Entry>,
+/// Where a check's rules are.
+enum Code {
+    /// At this entry point of the built-in program.
+    Compiled(usize),
+    /// In users' modules.
+    Source(Vec<Entry>),
 }
 
-/// A kind's plan for each of the [`Inputs`], made when it is first needed.
-type Plans = [OnceLock<Plan>; 2];
+#[derive(Debug, Default)]
+struct KindPlans {
+    /// One for each of the [`Inputs`], made when it is first needed.
+    plans: [OnceLock<Plan>; 2],
+    /// How many objects of the kind have come while there was none.
+    unplanned: AtomicU32,
+    /// By check: whether its metadata names the kind.
+    applies: OnceLock<Vec<bool>>,
+}
 
 /// Checks that share a program. Users' modules have their own, so they cannot touch ours.
 #[derive(Debug)]
@@ -146,7 +161,7 @@ pub struct Checks {
     data: OwnedValue,
     warnings: Vec<Problem>,
     digest: [u8; 32],
-    plans: RwLock<AHashMap<Box<str>, Arc<Plans>>>,
+    plans: RwLock<AHashMap<Box<str>, Arc<KindPlans>>>,
 }
 
 impl Checks {
@@ -154,56 +169,53 @@ impl Checks {
     /// concerns, and the others run.
     pub fn compile(sources: &CheckSources) -> (Self, Vec<Problem>) {
         let data = with_version(&sources.data, sources.kube_version.as_deref());
-        let (ours, users) = rayon::join(|| builtin::load(sources), || custom::load(sources, &data));
-        let (mut errors, mut warnings) = (ours.errors, users.warnings);
-        errors.extend(users.errors);
-
-        let replaced = |own: &Draft| {
-            users.drafts.iter().any(|draft| draft.check.id.eq_ignore_ascii_case(&own.check.id))
+        let (mut program, (ours, users)) = rayon::join(
+            || if sources.builtin { builtin::program(&data) } else { Program::default() },
+            || (builtin::checks(), custom::load(sources, &data)),
+        );
+        let custom::Loaded { library, drafts, mut errors, mut warnings } = users;
+        let mut is_replaced = |own: &Check| {
+            let replaced = drafts.iter().any(|draft| draft.check.id.eq_ignore_ascii_case(&own.id));
+            if replaced && sources.builtin {
+                let message = format!("a custom check replaces the built-in `{}`", own.id);
+                warnings.push(Problem::new(message));
+            }
+            replaced
         };
-        let (dropped, kept): (Vec<_>, Vec<_>) = ours.drafts.into_iter().partition(replaced);
-        for Draft { check, .. } in dropped.iter().filter(|_| sources.builtin) {
-            warnings
-                .push(Problem::new(format!("a custom check replaces the built-in `{}`", check.id)));
-        }
-        let mut drafts: Vec<_> = kept.into_iter().chain(users.drafts).collect();
-        drafts.sort_by(|a, b| a.check.id.cmp(&b.check.id));
-        let (checks, entries): (Vec<_>, Vec<_>) =
-            drafts.into_iter().map(|d| (d.check, d.entries)).unzip();
+        let ours = ours.into_iter().enumerate().filter(|(_, check)| !is_replaced(check));
+        let mut all: Vec<_> = ours.map(|(entry, check)| (check, Code::Compiled(entry))).collect();
+        all.extend(drafts.into_iter().map(|draft| (draft.check, Code::Source(draft.entries))));
+        all.sort_by(|a, b| a.0.id.cmp(&b.0.id));
+        let (checks, code): (Vec<_>, Vec<_>) = all.into_iter().unzip();
         let catalog = select(Catalog::new(checks), sources, &mut errors);
 
-        let unit = |library: &Library, builtin: bool| {
-            let own = catalog.iter().filter(|(_, check)| check.enabled && check.builtin == builtin);
-            let rules = own.flat_map(|(index, _)| {
-                entries[index.0 as usize]
-                    .iter()
-                    .zip(0..)
-                    .map(move |(entry, rule)| (entry.clone(), (index, rule)))
-            });
-            let (wanted, entries): (Vec<_>, _) = rules.unzip();
-            Unit { program: library.compile(&data, &wanted), entries, builtin }
+        let (mut ours, mut users) = (Vec::new(), Vec::new());
+        for ((index, _), code) in catalog.iter().zip(code).filter(|((_, check), _)| check.enabled) {
+            match code {
+                Code::Compiled(entry) => ours.push((program.entries[entry], (index, 0))),
+                Code::Source(entries) => {
+                    users.extend(entries.into_iter().zip((0..).map(|rule| (index, rule))));
+                }
+            }
+        }
+        let entries;
+        (program.entries, entries) = ours.into_iter().unzip();
+        let ours = Unit { program, entries, builtin: true };
+        let (wanted, entries): (Vec<_>, _) = users.into_iter().unzip();
+        let program = library.compile(&data, &wanted);
+        let digest = digest(&catalog, &library, &program, &data);
+        let users = Unit { program: program.plan(None, 0..wanted.len()), entries, builtin: false };
+        let checks = Self {
+            catalog: Arc::new(catalog),
+            units: [ours, users],
+            sources: sources.clone(),
+            plans: RwLock::default(),
+            library,
+            data,
+            warnings,
+            digest,
         };
-        let units = [unit(&ours.library, true), unit(&users.library, false)];
-        let digest = digest(&catalog, &users.library, &units[1].program, &data);
-        let units = units.map(|unit| Unit { program: unit.program.specialise(None), ..unit });
-        let ours_broken =
-            (0..units[0].entries.len()).filter_map(|entry| units[0].program.broken(entry));
-        errors.extend(ours_broken.map(|problem| Problem::clone(problem)));
-        let plans = RwLock::default();
-        let (sources, library) = (sources.clone(), users.library);
-        (
-            Self {
-                catalog: Arc::new(catalog),
-                sources,
-                library,
-                units,
-                data,
-                warnings,
-                digest,
-                plans,
-            },
-            errors,
-        )
+        (checks, errors)
     }
 
     pub fn catalog(&self) -> &Arc<Catalog> {
@@ -250,47 +262,55 @@ impl Checks {
     ) -> Evaluation {
         let kind = object.field("kind").and_then(Value::as_str).unwrap_or_default();
         let inputs = if is_envelope(object) { Inputs::Any } else { Inputs::Manifests };
-        self.with_plan(kind, inputs, |plan| plan.evaluate(object, now, &wanted))
+        let own = self.plans_for(kind);
+        let plan = &own.plans[inputs as usize];
+        if plan.get().is_none()
+            && own.unplanned.fetch_add(1, Ordering::Relaxed) < OBJECTS_BEFORE_PLAN
+        {
+            let applies = (own.applies)
+                .get_or_init(|| self.catalog.iter().map(|it| it.1.applies_to(kind)).collect());
+            let applies = |check: CheckIndex| applies[check.0 as usize] && wanted(check);
+            // A plan takes fewer steps, so only a plan may decide that a check has failed.
+            let evaluation = evaluate(&self.units, object, now, &applies);
+            if evaluation.failures.iter().all(|it| it.cause == FailureCause::Broken) {
+                return evaluation;
+            }
+        }
+        let plan = plan.get_or_init(|| Plan::new(kind, inputs, &self.units, &self.catalog));
+        evaluate(&plan.units, object, now, &wanted)
     }
 
     /// What the checks can observe of an object of this kind.
     pub fn read_set(&self, kind: &str) -> Arc<ReadSet> {
-        self.with_plan(kind, Inputs::Any, Plan::read_set)
+        self.with_plan(kind, Plan::read_set)
     }
 
     /// Whether the findings for this kind can change with time alone.
     pub fn reads_clock(&self, kind: &str) -> bool {
-        self.with_plan(kind, Inputs::Any, Plan::reads_clock)
+        self.with_plan(kind, Plan::reads_clock)
     }
 
     /// The checks that can fire on this kind, as far as the compiler can tell.
     pub fn live_checks(&self, kind: &str) -> Vec<CheckIndex> {
-        self.with_plan(kind, Inputs::Any, Plan::checks)
+        self.with_plan(kind, Plan::checks)
     }
 
-    fn with_plan<T>(&self, kind: &str, inputs: Inputs, use_plan: impl FnOnce(&Plan) -> T) -> T {
+    fn with_plan<T>(&self, kind: &str, use_plan: impl FnOnce(&Plan) -> T) -> T {
+        let make = || Plan::new(kind, Inputs::Any, &self.units, &self.catalog);
+        use_plan(self.plans_for(kind).plans[Inputs::Any as usize].get_or_init(make))
+    }
+
+    fn plans_for(&self, kind: &str) -> Arc<KindPlans> {
         let known = self.plans.read().unwrap_or_else(PoisonError::into_inner).get(kind).cloned();
-        let cell = known.unwrap_or_else(|| {
+        known.unwrap_or_else(|| {
             let mut plans = self.plans.write().unwrap_or_else(PoisonError::into_inner);
             if plans.len() < MAX_PLANS {
                 plans.entry(kind.into()).or_default().clone()
             } else {
                 Arc::default()
             }
-        });
-        use_plan(
-            cell[inputs as usize]
-                .get_or_init(|| Plan::new(kind, inputs, &self.units, &self.catalog)),
-        )
+        })
     }
-}
-
-/// The modules of one origin, and the checks in them.
-struct Loaded {
-    library: Library,
-    drafts: Vec<Draft>,
-    errors: Vec<Problem>,
-    warnings: Vec<Problem>,
 }
 
 /// The data with `k8s.version` set as [`CheckSources::kube_version`] describes.

@@ -1,22 +1,10 @@
-//! The checks as they are for one kind, and their evaluation on an object.
+//! The checks as they are for one kind.
 
-use std::cell::Cell;
 use std::sync::{Arc, OnceLock};
 
-use jiff::Timestamp;
-
-use super::result::Results;
-use super::{CheckFailure, Evaluation, FailureCause, Unit};
-use crate::rego::{Context, Limits, Machine, ReadSet};
-use crate::value::{Arena, Value};
+use super::Unit;
+use crate::rego::ReadSet;
 use crate::{Catalog, CheckIndex};
-
-/// Past this size the scratch arena is given back, so that dear checks do not add up.
-const MAX_KEPT_SCRATCH: usize = 16 << 20;
-
-thread_local! {
-    static SCRATCH: Cell<Arena> = Cell::default();
-}
 
 /// Which objects of its kind a plan is right for.
 #[derive(Clone, Copy)]
@@ -29,7 +17,7 @@ pub enum Inputs {
 #[derive(Debug)]
 pub struct Plan {
     /// Each holds only the entry points that can yield something.
-    units: Vec<Unit>,
+    pub(super) units: Vec<Unit>,
     read_set: OnceLock<Arc<ReadSet>>,
     reads_clock: OnceLock<bool>,
 }
@@ -75,56 +63,5 @@ impl Plan {
 
     pub fn reads_clock(&self) -> bool {
         *self.reads_clock.get_or_init(|| self.units.iter().any(|unit| unit.program.reads_clock()))
-    }
-
-    pub fn evaluate(
-        &self,
-        object: Value<'_>,
-        now: Timestamp,
-        wanted: &dyn Fn(CheckIndex) -> bool,
-    ) -> Evaluation {
-        let (mut results, mut failures) = (Results::new(object), Vec::new());
-        let mut scratch = SCRATCH.take();
-        for unit in &self.units {
-            let mut entries =
-                unit.entries.iter().enumerate().filter(|(_, (check, _))| wanted(*check)).peekable();
-            while entries.peek().is_some() {
-                let mut machine = Machine::new(
-                    &unit.program,
-                    Some(object),
-                    Context::new(&scratch, now, Limits::default()),
-                );
-                for (entry, &(check, rule)) in entries.by_ref() {
-                    match machine.entry(entry) {
-                        Ok(None | Some(Value::Set([]))) => {}
-                        Ok(Some(value)) if unit.builtin => results.add(check, rule, value),
-                        Ok(Some(value)) => {
-                            if let Err(message) = results.add_custom(check, rule, value) {
-                                let cause = FailureCause::Exhausted;
-                                failures.push(CheckFailure { check, cause, message });
-                            }
-                        }
-                        Err(message) => {
-                            let cause = match unit.program.broken(entry) {
-                                Some(_) => FailureCause::Broken,
-                                None if machine.context.is_exhausted() => FailureCause::Exhausted,
-                                None => FailureCause::Fault,
-                            };
-                            failures.push(CheckFailure { check, cause, message });
-                        }
-                    }
-                    if scratch.capacity() > MAX_KEPT_SCRATCH {
-                        break;
-                    }
-                }
-                if scratch.capacity() > MAX_KEPT_SCRATCH {
-                    scratch = Arena::new()
-                } else {
-                    scratch.reset()
-                }
-            }
-        }
-        SCRATCH.set(scratch);
-        Evaluation { findings: results.finish(), failures }
     }
 }

@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use ahash::AHashMap;
+use arcstr::ArcStr;
+
 use super::origin::Origins;
 use crate::finding::CONTAINER_LISTS;
+use crate::intern::intern;
 use crate::value::Value;
 use crate::{CheckIndex, Container, FieldPath, Finding, Step};
-
-/// Containers are shared between findings while they are among the last few seen.
-const RECENT_CONTAINERS: usize = 8;
 
 /// The most that one rule's findings on one object may take.
 const MAX_BYTES: usize = 16 << 20;
@@ -20,7 +21,8 @@ const MAX_ITEMS: usize = 16;
 pub struct Results<'o> {
     object: Value<'o>,
     findings: Vec<Finding>,
-    containers: Vec<Arc<Container>>,
+    /// By a hash of the name, so that findings share them.
+    containers: AHashMap<u64, Arc<Container>>,
     origins: OnceCell<Origins<'o>>,
 }
 
@@ -29,7 +31,7 @@ impl<'o> Results<'o> {
         Self {
             object,
             findings: Vec::with_capacity(32),
-            containers: Vec::new(),
+            containers: AHashMap::new(),
             origins: OnceCell::new(),
         }
     }
@@ -75,8 +77,10 @@ impl<'o> Results<'o> {
         }
         self.findings.sort_by(|a, b| identity(a).cmp(&identity(b)));
         self.findings.dedup();
-        self.findings.shrink_to_fit();
-        self.findings
+        // The allocator would not shrink a block by less than half, and these are kept.
+        let mut exact = Vec::with_capacity(self.findings.len());
+        exact.append(&mut self.findings);
+        exact
     }
 
     fn finding(&mut self, check: CheckIndex, rule: u16, result: Value<'_>) -> Finding {
@@ -91,7 +95,7 @@ impl<'o> Results<'o> {
         Finding {
             check,
             rule,
-            message: message(result).unwrap_or("the check failed").into(),
+            message: intern(message(result).unwrap_or("the check failed")),
             container: container.and_then(|container| self.container(container)),
             key: result.field("key").and_then(key_text),
             field,
@@ -108,15 +112,15 @@ impl<'o> Results<'o> {
             other => other.as_str()?,
         };
         let image = container.field("image").and_then(Value::as_str);
-        let mut recent = self.containers.iter().rev().take(RECENT_CONTAINERS);
-        if let Some(known) =
-            recent.find(|known| &*known.name == name && known.image.as_deref() == image)
-        {
+        let hash = self.containers.hasher().hash_one(name);
+        let is_same =
+            |known: &&Arc<Container>| &*known.name == name && known.image.as_deref() == image;
+        if let Some(known) = self.containers.get(&hash).filter(is_same) {
             return Some(known.clone());
         }
-        self.containers
-            .push(Arc::new(Container { name: name.into(), image: image.map(Box::from) }));
-        self.containers.last().cloned()
+        let container = Arc::new(Container { name: name.into(), image: image.map(Box::from) });
+        self.containers.insert(hash, container.clone());
+        Some(container)
     }
 }
 
@@ -175,8 +179,8 @@ fn message(result: Value<'_>) -> Option<&str> {
     }
 }
 
-fn key_text(key: Value<'_>) -> Option<Box<str>> {
-    key.as_str().map(Box::from).or_else(|| key.as_float().map(|_| key.to_string().into()))
+fn key_text(key: Value<'_>) -> Option<ArcStr> {
+    key.as_str().map(intern).or_else(|| key.as_float().map(|_| intern(&key.to_string())))
 }
 
 /// The container that a field lies in.

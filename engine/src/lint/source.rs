@@ -76,7 +76,7 @@ fn visit<'a>(
         let below = claim.field.iter().map(|&key| Step::Key(key.into()));
         let field = FieldPath::new(path.iter().cloned().chain(below));
         claim.diagnostic.problem.position = Some(document.position(&field));
-        claim.diagnostic.problem.excerpt = Some(document.excerpt(&field));
+        claim.diagnostic.problem.excerpt = Some(document.excerpt(&field).as_str().into());
     }
     for (step, child) in node.children() {
         path.push(step);

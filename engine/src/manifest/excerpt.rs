@@ -5,7 +5,10 @@
 
 use ahash::AHashSet;
 
+use arcstr::ArcStr;
+
 use super::{Document, Node};
+use crate::intern::intern;
 use crate::value::Value;
 use crate::{FieldPath, Step};
 
@@ -15,7 +18,7 @@ const MASK: &str = "***";
 impl Document<'_> {
     /// The first line of a field or, if it is missing, of its nearest ancestor. The values of
     /// Secrets, ConfigMaps, `env` and annotations that copy an object are masked.
-    pub fn excerpt(&self, field: &FieldPath) -> Box<str> {
+    pub fn excerpt(&self, field: &FieldPath) -> ArcStr {
         let (mut node, mut secrecy) = (self.root(), Secrecy::Open);
         let (mut is_block_item, mut exists) = (false, true);
         for step in field.steps() {
@@ -32,7 +35,7 @@ impl Document<'_> {
             line.truncate(line.floor_char_boundary(MOST_BYTES));
             line.push('…');
         }
-        line.trim_end().into()
+        intern(line.trim_end())
     }
 
     fn is_bracketed(&self, collection: Node<'_>) -> bool {

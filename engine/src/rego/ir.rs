@@ -5,7 +5,9 @@
 
 use std::sync::Arc;
 
-use super::builtins::Builtin;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::builtins::{self, Builtin};
 use super::tree::NodeId;
 use crate::value::{OwnedValue, Value};
 use crate::{Position, Problem};
@@ -14,15 +16,15 @@ use crate::{Position, Problem};
 pub type Slot = u32;
 
 /// A rule's place in its [`Program`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct RuleId(pub usize);
 
 /// The replacements of one `with` statement. Each rule that it reaches is lowered again for it,
 /// so code outside a `with` pays nothing for the feature and stays open to folding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct WorldId(pub usize);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Program {
     /// Each rule comes after all that it uses.
     pub rules: Vec<Rule>,
@@ -34,7 +36,7 @@ pub struct Program {
     pub worlds: Vec<Vec<RuleId>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Rule {
     pub site: Arc<Site>,
     pub kind: RuleKind,
@@ -49,15 +51,16 @@ pub struct Rule {
 }
 
 /// A rule's name and first definition, for errors.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Site {
     pub name: String,
+    #[serde(skip)]
     pub node: Option<NodeId>,
     pub file: Option<Arc<str>>,
     pub position: Option<Position>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum RuleKind {
     /// All definitions must agree on one value.
     Single,
@@ -68,13 +71,14 @@ pub enum RuleKind {
     /// Its value is set by [`Stmt::Supply`].
     Supplied,
     /// It, or a rule that it uses, did not compile.
+    #[serde(skip)]
     Broken(Arc<Problem>),
 }
 
 /// A body and its `else` branches: the first that gives a value wins.
 pub type Definition = Vec<Branch>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Branch {
     pub body: Vec<Stmt>,
     /// Where the value goes in an object.
@@ -84,7 +88,7 @@ pub struct Branch {
     pub member: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Stmt {
     /// Goes on if the value is defined.
     Let(Slot, Expr),
@@ -97,14 +101,16 @@ pub enum Stmt {
     Supply(RuleId, Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Each {
     pub key: Slot,
     pub value: Slot,
     pub domain: Expr,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+// A tag of its own is quicker to branch on than one hidden in a field.
+#[repr(u8)]
 pub enum Expr {
     Undefined,
     Const(OwnedValue),
@@ -129,14 +135,14 @@ pub enum Expr {
     Overlay(Box<Expr>, Vec<(OwnedValue, Expr)>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Collection {
     Array,
     Set,
     Object,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Op {
     /// An object's operands are keys and values in turn.
     Build(Collection),
@@ -210,6 +216,11 @@ impl Rule {
             world: None,
             guard: None,
         }
+    }
+
+    pub fn of_value(site: Arc<Site>, value: Expr) -> Self {
+        let definitions = vec![vec![Branch::new(Vec::new(), value)]];
+        Self { definitions, ..Self::new(site, RuleKind::Single) }
     }
 
     pub fn branches(&self) -> impl Iterator<Item = &Branch> {
@@ -290,6 +301,15 @@ impl Program {
             _ => None,
         }
     }
+
+    /// Gives a program from [`Library::compile_before_data`](super::Library::compile_before_data)
+    /// its data.
+    pub fn with_data(mut self, data: &OwnedValue) -> Self {
+        if let Some(rule) = self.entries.pop() {
+            self.rules[rule.0] = Rule::of_value(Arc::default(), Expr::Const(data.clone()));
+        }
+        self
+    }
 }
 
 impl PartialEq for Builtin {
@@ -299,3 +319,16 @@ impl PartialEq for Builtin {
 }
 
 impl Eq for Builtin {}
+
+impl Serialize for Builtin {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.name.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Builtin {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let builtin = builtins::find(<&str>::deserialize(deserializer)?);
+        builtin.ok_or_else(|| serde::de::Error::custom("unknown built-in"))
+    }
+}

@@ -149,7 +149,12 @@ impl Library {
     /// Lowers the entries and all that they use. An entry that cannot run is
     /// [broken](Program::broken).
     pub fn compile(&self, data: &OwnedValue, entries: &[Entry]) -> Program {
-        lower::lower(self, data, entries)
+        lower::lower(self, Some(data), entries)
+    }
+
+    /// As [`Self::compile`], for data that [`Program::with_data`] gives later.
+    pub fn compile_before_data(&self, entries: &[Entry]) -> Program {
+        lower::lower(self, None, entries)
     }
 
     /// Every mistake in the modules, whether or not anything uses the rule that has it.

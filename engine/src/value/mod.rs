@@ -7,6 +7,7 @@ mod arena;
 mod json;
 mod order;
 mod owned;
+mod tagged;
 
 pub use arena::{Arena, List};
 pub use owned::OwnedValue;

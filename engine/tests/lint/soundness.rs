@@ -77,10 +77,10 @@ fn findings(rng: &mut Rng, kind: &str) -> Vec<Finding> {
         Finding {
             check: CHECKS.catalog().resolve(id).unwrap(),
             rule: 0,
-            message: Box::default(),
+            message: Default::default(),
             field: FieldPath::default(),
             container: ["KSV-0014", "KSV-0024"].contains(id).then_some(container),
-            key: (*id == "KSV-0024").then_some(key),
+            key: (*id == "KSV-0024").then(|| (*key).into()),
             position: None,
             excerpt: None,
             exception: None,

@@ -72,6 +72,23 @@ fn examples_give_exactly_their_findings() {
 }
 
 #[test]
+fn the_first_objects_of_a_kind_get_the_verdict_of_later_ones() {
+    let (checks, objects) = (all_checks(""), examples());
+    let objects = Vec::from_iter(objects.iter().map(|example| value(example.text)));
+    for kind in BTreeSet::from_iter(objects.iter().map(|it| it.get().field("kind").unwrap())) {
+        let bare = value(&format!("kind: {kind}"));
+        (0..33).for_each(|_| drop(checks.evaluate(bare.get(), NOW)));
+    }
+    for batch in objects.chunks(30) {
+        let unplanned = Checks::compile(checks.sources()).0;
+        for object in batch {
+            let planned = checks.evaluate(object.get(), NOW);
+            assert_eq!(unplanned.evaluate(object.get(), NOW), planned, "{object:?}");
+        }
+    }
+}
+
+#[test]
 fn every_check_is_described() {
     let checks = all_checks("");
     assert_eq!(

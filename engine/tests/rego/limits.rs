@@ -120,3 +120,15 @@ deny := [text | some _ in numbers.range(1, 100)]",
     assert_eq!(evaluation.findings.len(), 1);
     assert_eq!(evaluation.failures[0].message, "its findings take more than 16 MiB");
 }
+
+#[test]
+fn built_in_checks_finish_on_a_full_config_map() {
+    let (checks, _) = kubesift_engine::Checks::compile(&Default::default());
+    let many_keys = chain(100_000, |n| format!("  k{n}: val"));
+    let many_matches = format!("  a: {}pwd=a", "pw=a,".repeat(200_000));
+    for (data, findings) in [(many_keys, 0), (many_matches, 1)] {
+        let head = "kind: ConfigMap\nmetadata: {name: a, namespace: b}";
+        let evaluation = checks.evaluate(value(&format!("{head}\ndata:\n{data}")).get(), NOW);
+        assert_eq!((evaluation.findings.len(), evaluation.failures), (findings, vec![]));
+    }
+}

@@ -1,10 +1,8 @@
 //! Times, which are nanoseconds since 1970, and durations.
 
-use chrono::{Offset as _, TimeZone as _};
-use chrono_tz::{Tz, TzOffset};
 use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone, TimeZoneDatabase, TimeZoneOffsetInfo};
 
 use super::operand::{OrUndefined, array, int, require, string};
 use super::time_layout::{self, RFC3339, WEEKDAYS};
@@ -20,7 +18,7 @@ const STEPS_PER_BYTE: usize = 8;
 /// An argument of the form `ns`, `[ns, zone]` or `[ns, zone, layout]`.
 struct Moment<'a> {
     time: i128,
-    zone: Tz,
+    zone: TimeZone,
     layout: &'a str,
 }
 
@@ -33,22 +31,24 @@ impl<'a> Moment<'a> {
             time: int(*parts.first().or_undefined()?)?.into(),
             zone: match text(1)? {
                 // The machine's zone would make an audit depend on where it runs.
-                "" | "Local" => Tz::UTC,
-                name => name.parse().or_undefined()?,
+                "" | "Local" => TimeZone::UTC,
+                // jiff ignores the letter case of a name, and Go does not.
+                name => (TimeZoneDatabase::bundled().get(name).ok())
+                    .filter(|zone| zone.iana_name() == Some(name))
+                    .or_undefined()?,
             },
             layout: Some(text(2)?).filter(|layout| !layout.is_empty()).unwrap_or("RFC3339Nano"),
         })
     }
 
-    fn rule_at(&self, time: i128) -> Result<TzOffset, Stop> {
+    fn rule_at(&self, time: i128) -> Result<TimeZoneOffsetInfo<'_>, Stop> {
         let seconds = i64::try_from(time.div_euclid(SECOND)).or_undefined()?;
-        let utc = chrono::DateTime::from_timestamp(seconds, 0).or_undefined()?;
-        Ok(self.zone.offset_from_utc_datetime(&utc.naive_utc()))
+        Ok(self.zone.to_offset_info(Timestamp::from_second(seconds).or_undefined()?))
     }
 
     /// How many nanoseconds its zone is ahead of UTC at `time`.
     fn offset_at(&self, time: i128) -> Result<i128, Stop> {
-        Ok(i128::from(self.rule_at(time)?.fix().local_minus_utc()) * SECOND)
+        Ok(i128::from(self.rule_at(time)?.offset().seconds()) * SECOND)
     }
 
     /// What a clock in its zone shows at `time`.
@@ -98,8 +98,8 @@ pub fn format<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let moment = Moment::read(context, args[0])?;
     context.spend(100 + moment.layout.len() * STEPS_PER_BYTE)?;
     let (wall, rule) = (moment.wall_at(moment.time)?, moment.rule_at(moment.time)?);
-    let offset = rule.fix().local_minus_utc();
-    Ok(context.arena.string(&time_layout::format(moment.layout, wall, offset, &rule.to_string())))
+    let offset = rule.offset().seconds();
+    Ok(context.arena.string(&time_layout::format(moment.layout, wall, offset, rule.abbreviation())))
 }
 
 pub fn parse<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {

@@ -13,7 +13,7 @@ use ahash::AHashMap;
 use self::body::BodyLowerer;
 use self::world::{Scope, World};
 use super::ast::{Form, Mistake};
-use super::ir::{Branch, Expr, Program, Rule, RuleId, RuleKind, Site};
+use super::ir::{Expr, Program, Rule, RuleId, RuleKind, Site};
 use super::library::{Entry, Library};
 use super::link::link;
 use super::tree::{DefinitionId, NodeId, Shape, Tree};
@@ -23,18 +23,22 @@ use crate::value::OwnedValue;
 /// Each `with` lowers the rules that it reaches again, so nested ones can multiply.
 const MAX_RULES: usize = 500_000;
 
-pub fn lower(library: &Library, data: &OwnedValue, entries: &[Entry]) -> Program {
+const LATE_DATA: RuleId = RuleId(0);
+
+/// Without data, the rule that is to hold it is one more entry point.
+pub fn lower(library: &Library, data: Option<&OwnedValue>, entries: &[Entry]) -> Program {
     let mut lowerer = Lowerer {
         library,
         tree: library.tree(),
-        data,
-        rules: Vec::new(),
+        data: data.cloned().map_or(Expr::Rule(LATE_DATA), Expr::Const),
+        rules: vec![Some(Rule::new(Arc::default(), RuleKind::Supplied))],
         instances: AHashMap::new(),
         pending: Vec::new(),
         worlds: Vec::new(),
         nested_worlds: 0,
     };
-    let entries: Vec<_> = entries.iter().map(|entry| lowerer.entry(entry)).collect();
+    let mut entries: Vec<_> = entries.iter().map(|entry| lowerer.entry(entry)).collect();
+    entries.extend(data.is_none().then_some(LATE_DATA));
     while let Some((id, node, scope)) = lowerer.pending.pop() {
         lowerer.rules[id.0] = Some(lowerer.rule(node, None, scope));
     }
@@ -44,7 +48,7 @@ pub fn lower(library: &Library, data: &OwnedValue, entries: &[Entry]) -> Program
 struct Lowerer<'l> {
     library: &'l Library,
     tree: &'l Tree,
-    data: &'l OwnedValue,
+    data: Expr,
     /// None while a rule is pending.
     rules: Vec<Option<Rule>>,
     instances: AHashMap<(NodeId, Scope), RuleId>,
@@ -68,8 +72,7 @@ impl Lowerer<'_> {
                 let (document, used) = self.data_prefix(&keys, Scope::default());
                 let value =
                     path[used..].iter().cloned().map(Expr::Const).fold(document, Expr::index);
-                let definitions = vec![vec![Branch::new(Vec::new(), value)]];
-                Rule { definitions, ..Rule::new(Arc::default(), RuleKind::Single) }
+                Rule::of_value(Arc::default(), value)
             }
         };
         self.add(Some(rule))

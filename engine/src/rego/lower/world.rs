@@ -52,7 +52,7 @@ impl Lowerer<'_> {
 
     pub(super) fn base_data(&self, scope: Scope) -> Expr {
         let supplied = self.world(scope).and_then(|world| world.data);
-        supplied.map_or_else(|| Expr::Const(self.data.clone()), Expr::Rule)
+        supplied.map_or_else(|| self.data.clone(), Expr::Rule)
     }
 
     pub(super) fn is_replaced(&self, node: NodeId, scope: Scope) -> bool {

@@ -171,9 +171,7 @@ impl Folder {
             _ => plain_reference(&rule),
         };
         if let Some(value) = alias.clone().filter(|_| !matches!(rule.kind, RuleKind::Function)) {
-            let definitions = vec![vec![Branch::new(Vec::new(), value)]];
-            rule =
-                Rule { definitions, world: rule.world, ..Rule::new(rule.site, RuleKind::Single) };
+            rule = Rule { world: rule.world, ..Rule::of_value(rule.site, value) };
         }
         let small = self.goal.inlines() && self.size <= MAX_INLINED_SIZE;
         let inlinable = (small && first_value_wins(&rule))
