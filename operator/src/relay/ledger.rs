@@ -111,10 +111,13 @@ impl Ledger {
 
     /// Assumes that the receiver knows nothing. Live reports fall due as they are listed again.
     pub fn start_over(&mut self) {
-        for (key, slot) in &mut self.slots {
+        self.slots.retain(|key, slot| {
+            // With no last state and nothing owed, its absence from a list would mean nothing.
+            slot.live.take_if(|live| !self.sends_deletions && !live.is_due());
             slot.live.iter_mut().for_each(|live| live.is_sent = false);
             self.effects.due.extend((!slot.deleted.is_empty()).then(|| Arc::clone(key)));
-        }
+            slot.live.is_some() || !slot.deleted.is_empty()
+        });
     }
 
     pub fn is_listing(&self, plural: &str) -> bool {

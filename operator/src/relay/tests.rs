@@ -133,6 +133,21 @@ fn without_deletions_an_unsent_last_state_is_sent_and_nothing_is_kept() {
 }
 
 #[test]
+fn a_second_term_sends_all_that_exists_and_drops_nothing() {
+    for sends_deletions in [true, false] {
+        let mut world = World::new(usize::MAX, sends_deletions);
+        let [gone, kept] = ["gone", "kept"].map(|name| world.write(name));
+        world.deliver();
+        world.is_watching = false;
+        world.delete("gone");
+        world.ledger.start_over();
+        world.relist();
+        let expected = sends_deletions.then_some((true, gone)).into_iter().chain([(false, kept)]);
+        assert_eq!((world.deliver(), world.dropped), (expected.collect(), 0));
+    }
+}
+
+#[test]
 fn a_superseded_report_is_withheld_but_its_deletion_is_not() {
     let mut world = World::new(usize::MAX, true);
     let mut report = world.write("a");

@@ -286,7 +286,7 @@ fn our_own_reports_and_later_kinds_are_relayed_and_then_it_is_silent() -> Result
 }
 
 #[test]
-#[ignore = "needs helm, etcd and the Kubernetes servers"]
+#[ignore = "needs helm, openssl, etcd and the Kubernetes servers"]
 fn a_request_is_signed_waits_as_told_and_follows_no_redirect() -> Result<()> {
     let mut scene = Scene::new("requests")?;
     let mut answers = vec![(200, &[][..]), (429, &[("retry-after", "2")])];
