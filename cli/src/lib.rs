@@ -1,5 +1,6 @@
 //! The `kubesift` command: arguments, files and output formats.
 
+pub mod bench;
 pub mod cluster;
 mod commands;
 pub mod input;

@@ -2,6 +2,7 @@
 //! findings.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::Timestamp;
@@ -44,15 +45,8 @@ impl ObjectArgs {
     }
 
     pub fn scope(&self) -> Scope<'_> {
-        Scope {
-            input: Some(self.input.clone()),
-            cluster: &self.cluster,
-            namespace: self.namespace.as_deref(),
-            excerpts: false,
-            inline_exceptions: !self.no_inline_exceptions,
-            exception_texts: false,
-            rival: None,
-        }
+        let scope = Scope::new(Some(self.input.clone()), &self.cluster, self.namespace.as_deref());
+        Scope { inline_exceptions: !self.no_inline_exceptions, ..scope }
     }
 }
 
@@ -84,15 +78,8 @@ fn against(arg: clap::Arg) -> clap::Arg {
 
 impl AgainstArgs {
     pub fn scope(&self) -> Scope<'_> {
-        Scope {
-            input: (!self.input.targets.is_empty()).then(|| self.input.clone()),
-            cluster: &self.cluster,
-            namespace: self.namespace.as_deref(),
-            excerpts: false,
-            inline_exceptions: true,
-            exception_texts: false,
-            rival: None,
-        }
+        let input = (!self.input.targets.is_empty()).then(|| self.input.clone());
+        Scope::new(input, &self.cluster, self.namespace.as_deref())
     }
 }
 
@@ -113,6 +100,24 @@ pub struct Scope<'a> {
     pub rival: Option<&'a ExceptionArgs>,
 }
 
+impl<'a> Scope<'a> {
+    pub fn new(
+        input: Option<InputArgs>,
+        cluster: &'a ClusterArgs,
+        namespace: Option<&'a str>,
+    ) -> Self {
+        Self {
+            input,
+            cluster,
+            namespace,
+            excerpts: false,
+            inline_exceptions: true,
+            exception_texts: false,
+            rival: None,
+        }
+    }
+}
+
 /// Objects that the checks have run on. Only the exceptions in their own comments have applied.
 #[derive(Debug)]
 pub struct Survey<'a> {
@@ -130,6 +135,9 @@ pub struct Survey<'a> {
     pub report: Report,
     /// The finished report under the scope's rival exceptions, if there are objects.
     pub rival: Option<Report>,
+    /// How long the checks took to compile, and the exceptions to load.
+    pub compiling: Duration,
+    pub loading: Duration,
 }
 
 impl Survey<'_> {
@@ -150,7 +158,9 @@ pub fn run<T>(
     let mut report = Report::default();
     let cluster = scope.cluster.connect(scope.namespace)?;
     let kube_version = check_args.kube_version.clone().or(cluster.as_ref().map(|it| it.version()));
+    let start = Instant::now();
     let checks = CheckArgs { kube_version, ..check_args.clone() }.compile(&mut report.errors);
+    let compiling = start.elapsed();
     let load = |args: &ExceptionArgs, report: &mut Report| {
         let mut files = args.files(&mut report.errors);
         let mut exceptions = setup::exceptions_of(&files, &checks, now);
@@ -163,6 +173,7 @@ pub fn run<T>(
     let (exceptions, files, cluster_faults) = load(exception_args, &mut report);
     let rival = scope.rival.map(|args| load(args, &mut report).0);
     report.exception_sources = names(&exception_args.paths());
+    let loading = start.elapsed() - compiling;
 
     let matching = MatchOptions {
         namespace: scope.namespace.map(str::to_owned),
@@ -201,6 +212,8 @@ pub fn run<T>(
         inspected,
         report,
         rival,
+        compiling,
+        loading,
     });
     // The process is about to end, so freeing each exception first would be wasted time.
     std::mem::forget((exceptions, checks));

@@ -112,7 +112,7 @@ pub(super) fn is_stdin(path: &Path) -> bool {
 }
 
 /// Whether a path names something that can be read only once, such as a pipe.
-pub(super) fn is_stream(path: &Path) -> bool {
+pub fn is_stream(path: &Path) -> bool {
     is_stdin(path) || path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 

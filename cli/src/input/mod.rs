@@ -22,7 +22,7 @@ use kubesift_engine::manifest::Document;
 use kubesift_engine::{FieldPath, Position, Problem};
 
 pub use data::{is_data_file, load_data, with_data_by_folder};
-pub use files::{TextFile, read_files, read_text};
+pub use files::{TextFile, is_stream, read_files, read_text};
 use outline::Outline;
 pub use reader::read;
 

@@ -35,8 +35,13 @@ impl Format {
         Self::from_str(name, true).ok()
     }
 
+    /// Whether it shows the offending lines, so that findings must carry them.
+    pub(crate) fn shows_source(self) -> bool {
+        matches!(self, Self::Table | Self::Html)
+    }
+
     /// The format that a file's extension stands for.
-    pub(super) fn of_file(path: &Path) -> Option<Self> {
+    pub(crate) fn of_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
             "json" => Some(Self::Json),
             "sarif" => Some(Self::Sarif),
@@ -134,8 +139,7 @@ impl OutputArgs {
 
     /// Whether some output shows the offending lines, so that findings must carry them.
     pub fn needs_excerpts(&self) -> bool {
-        let shows_source = |output: &Output| matches!(output.format, Format::Table | Format::Html);
-        self.outputs().is_ok_and(|outputs| outputs.iter().any(shows_source))
+        self.outputs().is_ok_and(|outputs| outputs.iter().any(|it| it.format.shows_source()))
     }
 
     /// Files come first, so that they do not wait for a pager.

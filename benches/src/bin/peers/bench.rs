@@ -9,19 +9,16 @@ use kubesift_benches::{cluster, pipeline};
 use tempfile::TempDir;
 
 use crate::measure::Run;
+pub use crate::record::Target;
+use crate::record::{Figure, Record};
 
 pub struct Bench {
-    pub missed_a_target: bool,
+    /// What the suite at hand has measured.
+    pub record: Record,
     /// One manifest each.
     pub corpus: Vec<String>,
     pub binary: PathBuf,
     scratch: TempDir,
-}
-
-pub enum Target {
-    AtLeast(f64),
-    AtMost(f64),
-    None,
 }
 
 pub fn workspace() -> &'static Path {
@@ -38,7 +35,7 @@ impl Bench {
     pub fn new(binary: Option<PathBuf>, corpus: Option<&Path>) -> Result<Self> {
         let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
         let corpus = corpus.map_or_else(|| Ok(cluster::manifests(860, 1)), read_corpus)?;
-        Ok(Self { missed_a_target: false, corpus, binary, scratch: tempfile::tempdir()? })
+        Ok(Self { record: Record::default(), corpus, binary, scratch: tempfile::tempdir()? })
     }
 
     /// The path of a file in the folder where the programs run.
@@ -74,15 +71,16 @@ impl Bench {
     }
 
     pub fn print(&mut self, name: &str, figure: f64, unit: &str, target: Target, detail: &str) {
-        let (goal, met) = match target {
-            Target::AtLeast(least) => (format!(">= {least}"), figure >= least),
-            Target::AtMost(most) => (format!("<= {most}"), figure <= most),
-            Target::None => (String::new(), true),
-        };
-        self.missed_a_target |= !met;
-        let (decimals, verdict) =
-            (if figure < 100.0 { 2 } else { 0 }, if met { "" } else { "MISSED" });
-        println!("{name:<52} {figure:>8.decimals$} {unit:<3} {goal:<7} {verdict:<6} {detail}");
+        let [name, unit, detail] = [name, unit, detail].map(str::to_owned);
+        let figure =
+            Figure { name, value: figure.is_finite().then_some(figure), unit, target, detail };
+        println!("{figure}");
+        self.record.figures.push(figure);
+    }
+
+    /// Prints work that failed as a missed target.
+    pub fn print_failure(&mut self, name: &str, error: &anyhow::Error) {
+        self.print(name, f64::NAN, "", Target::AtLeast(0.0), &format!("not measured: {error:#}"));
     }
 
     /// Times two whole processes, and prints how many times as fast ours is.

@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail, ensure};
+pub use kubesift::bench::timed;
 
 /// Work is repeated for this long, and at least three times.
 const SECONDS: f64 = 2.0;
@@ -118,12 +119,6 @@ impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{:.1} ms, {:.0} MiB", self.seconds * 1e3, self.mebibytes)
     }
-}
-
-/// The work's result, which is freed outside the time, and its seconds.
-pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let start = Instant::now();
-    (work(), start.elapsed().as_secs_f64())
 }
 
 pub fn median(sample: impl FnMut() -> Result<f64>) -> Result<f64> {

@@ -4,7 +4,7 @@ mod baseline;
 mod diff;
 mod import;
 mod schema;
-mod target;
+pub(super) mod target;
 
 use anyhow::Result;
 

@@ -3,6 +3,7 @@
 
 mod controls;
 
+use std::fmt::Display;
 use std::hash::Hash;
 use std::io::{self, Write};
 
@@ -18,7 +19,6 @@ use super::markup::xml;
 use super::{Palette, words};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    let (style, style_hash) = inline(include_str!("report.css"));
     let (script, script_hash) = inline(include_str!("report.js"));
     let summary = report.summary();
     let headline = words::headline(&summary, Palette::PLAIN);
@@ -27,19 +27,15 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         (0, _) => "failed",
         _ => "incomplete",
     };
+    write_head(
+        format_args!("kubesift: {headline}"),
+        include_str!("report.css"),
+        Some(&script_hash),
+        out,
+    )?;
     writeln!(
         out,
-        r#"<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-{style_hash}'; script-src 'sha256-{script_hash}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>kubesift: {headline}</title>
-<style>{style}</style>
-</head>
-<body>
-<header class="{verdict}">
+        r#"<header class="{verdict}">
 <p class="product">kubesift audit</p>
 <h1>{headline}</h1>
 <p>{notes}</p>
@@ -53,6 +49,31 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     write!(out, r#"<script id="data" type="application/json">"#)?;
     write_data(report, out)?;
     writeln!(out, "</script>\n<script type=\"module\">{script}</script>\n</body>\n</html>")
+}
+
+/// All up to a page's content. The page can load nothing, and run no script but that of the hash.
+pub fn write_head(
+    title: impl Display,
+    style: &str,
+    script_hash: Option<&str>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (style, style_hash) = inline(style);
+    let script =
+        script_hash.map(|hash| format!("; script-src 'sha256-{hash}'")).unwrap_or_default();
+    writeln!(
+        out,
+        r#"<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-{style_hash}'{script}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title>
+<style>{style}</style>
+</head>
+<body>"#
+    )
 }
 
 /// An asset and its hash. Browsers hash it with LF line ends, whatever a checkout gave it.

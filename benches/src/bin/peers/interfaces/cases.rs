@@ -75,7 +75,8 @@ fn input_forms() -> Vec<Case> {
         audit("50-containers", WidePods).counting("containers", &[50, 1_000, 10_000, 100_000]),
         audit("crd", Crd).counting("bytes", BYTES),
         audit("configmap-text", ConfigMapOfText).counting("bytes", BYTES),
-        audit("configmap-keys", ConfigMapOfKeys).counting("bytes", BYTES),
+        // Kubernetes allows a ConfigMap 1 MiB. Ten times as many keys are past a check's budget.
+        audit("configmap-keys", ConfigMapOfKeys).counting("bytes", &[10_000, 100_000, 1_000_000]),
         audit("chart", Chart).counting("rendered objects", TO_1_000),
         audit("overlay", Overlay).counting("rendered objects", TO_1_000),
     ]

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use kubesift_benches::exceptions::{self, Recipe, Selector};
+use kubesift_benches::exceptions::{self, Recipe};
 use kubesift_benches::rego_exceptions::{self, Test};
 use kubesift_benches::{cluster, pipeline};
 use kubesift_engine::Report;
@@ -131,9 +131,7 @@ impl Inputs {
             Input::Overlay => overlay(&manifests()),
             Input::Native | Input::SomeNative | Input::OneNative => {
                 let Report { objects, catalog, .. } = self.sample();
-                let selectors = Selector::ALL.into_iter().filter(|it| *it != Selector::File);
-                let selectors = &Vec::from_iter(selectors);
-                let recipe = Recipe { selectors, ..Recipe::mixed(size, pipeline::DIRECTORY) };
+                let recipe = Recipe::anywhere(size, SEED);
                 Content::File(exceptions::native(objects, catalog, &recipe).text)
             }
             Input::IgnoreYaml => {

@@ -16,6 +16,7 @@ use kubesift_benches::serve_load::Load;
 use crate::bench::{Bench, Target};
 use crate::measure::{Measurement, median_within};
 use crate::operator::{Scale, Usage};
+use crate::record::Series;
 use crate::serve::Server;
 
 /// A size that is quick is repeated for this long.
@@ -33,7 +34,7 @@ const SERVER: &str = "kubesift serve --max-body-bytes 400000000 --timeout-second
 #[command(next_help_heading = "The suite `interfaces`")]
 pub struct Options {
     /// Only the cases whose names hold this text, such as `input/` or `lint` (repeatable)
-    #[arg(long, value_name = "TEXT", value_delimiter = ',')]
+    #[arg(long, value_name = "TEXT", value_delimiter = ',', conflicts_with = "save")]
     filter: Vec<String>,
 
     /// Keep the inputs in this folder, and use those that it already has
@@ -61,10 +62,10 @@ pub fn all(bench: &mut Bench, scale: Scale, options: &Options) -> Result<()> {
         println!("\n{}", case.name);
         let mut points = Vec::new();
         if let Err(error) = climb(bench, &inputs, case, scale, &mut points) {
-            let detail = format!("not measured: {error:#}");
-            bench.print(&case.name, f64::NAN, "", Target::AtLeast(0.0), &detail);
+            bench.print_failure(&case.name, &error);
         }
         judge(bench, case, &points);
+        bench.record.series.push(series(case, &points));
         measured.push((case, points));
     }
     rank(&measured);
@@ -165,6 +166,12 @@ fn growths(points: &[Point]) -> impl Iterator<Item = f64> {
     let tenfold = points.windows(2).filter(|pair| pair[1].size == 10 * pair[0].size);
     let tenfold = tenfold.filter(|pair| pair[0].size > 1);
     tenfold.map(|pair| pair[1].cost.seconds / pair[0].cost.seconds)
+}
+
+fn series(case: &Case, points: &[Point]) -> Series {
+    let point = |it: &Point| (it.size, it.cost.seconds, it.cost.mebibytes);
+    let (name, unit) = (case.name.clone(), case.unit.to_owned());
+    Series { name, unit, points: points.iter().map(point).collect() }
 }
 
 fn judge(bench: &mut Bench, case: &Case, points: &[Point]) {

@@ -74,7 +74,7 @@ fn attempt<T>(
     let outcome = catch_unwind(AssertUnwindSafe(|| work(bench)));
     let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("it panicked")));
     if let Err(error) = &outcome {
-        bench.print(name, f64::NAN, "", Target::AtLeast(0.0), &format!("not measured: {error:#}"));
+        bench.print_failure(name, error);
     }
     eprintln!("  ({name}: {:.0} s)", start.elapsed().as_secs_f64());
     outcome.ok()

@@ -1,96 +1,47 @@
-//! Replays a cluster's watches through the operator's state machine, with no API server.
-
-use std::sync::Arc;
+//! Replays the watches of a cluster of Deployments through the operator's state.
 
 use anyhow::{Result, ensure};
-use jiff::{SignedDuration, Timestamp};
-use kubesift_operator::api::{Change, WatchId};
-use kubesift_operator::settings::{Flags, Settings};
-use kubesift_operator::state::{Files, State, WatchCommand};
+use jiff::Timestamp;
+use kubesift::bench::replay::{Cluster, Replay};
+use kubesift_operator::api::Change;
+use kubesift_operator::state::Files;
 use serde_json::{Value, json};
 
 use super::population;
 use super::usage::Usage;
-use crate::measure::timed;
 
 const PODS_EACH: usize = 10;
 const NAMESPACES: usize = 100;
-const PAGE: usize = 200;
 
-struct Replay {
-    state: State,
+/// Objects are made as they are sent, so that the replay's own memory does not count.
+struct Deployments {
     pods: usize,
-    /// Few, so that the replay's own memory does not count.
     specs: Vec<Value>,
-    now: Timestamp,
-    pod_watch: Option<WatchId>,
-    reports: usize,
-    /// Spent in the state machine, and not on making its input.
-    seconds: f64,
 }
 
 /// Lists Deployments with this many Pods in all, then changes every Pod's status. Prints the
 /// seconds that this took and the peak of memory in MiB.
 pub fn replay(pods: usize) -> Result<()> {
-    let settings = Settings::new(Flags::default(), "kubesift", &|_| None)?;
     let samples = population::generate(100, &[]);
-    let mut replay = Replay {
-        state: State::new(Arc::new(settings), Vec::new(), Files::default()),
-        specs: samples.iter().filter_map(population::pod_spec).cloned().collect(),
-        now: Timestamp::now(),
-        pod_watch: None,
-        reports: 0,
-        seconds: 0.0,
-        pods,
-    };
-    replay.settle();
-    if let Some(watch) = replay.pod_watch {
-        replay.send(watch, "Pod", "Running");
-    }
-    replay.settle();
-    let reports = replay.reports;
-    ensure!(reports == replay.count("ReplicaSet"), "{reports} reports were written");
+    let specs = samples.iter().filter_map(population::pod_spec).cloned().collect();
+    let cluster = Deployments { pods, specs };
+    let mut replay = Replay::new(Files::default(), Timestamp::now())?;
+    replay.settle(&cluster);
+    replay.send("Pod", cluster.objects("Pod", "Running").map(|json| Change::Applied(json.into())));
+    replay.settle(&cluster);
+    let reports = replay.report_writes;
+    ensure!(reports == cluster.count("ReplicaSet") as u64, "{reports} reports were written");
     println!("{} {}", replay.seconds, Usage::of(std::process::id())?.peak_mebibytes);
     Ok(())
 }
 
-impl Replay {
-    fn drive<T>(&mut self, work: impl FnOnce(&mut State, Timestamp) -> T) -> T {
-        let (outcome, seconds) = timed(|| work(&mut self.state, self.now));
-        self.seconds += seconds;
-        outcome
+impl Cluster for Deployments {
+    fn list(&self, kind: &str) -> impl Iterator<Item = String> {
+        self.objects(kind, "Pending")
     }
+}
 
-    /// Answers lists and writes until the state is at rest.
-    fn settle(&mut self) {
-        loop {
-            let effects = self.drive(State::settle);
-            if effects.watches.is_empty() && effects.due.is_empty() {
-                let Some(next) = self.state.wake_at() else { return };
-                self.now = next + SignedDuration::from_millis(1);
-            }
-            for command in effects.watches {
-                let WatchCommand::Start(watch, selection) = command else { continue };
-                if selection.kind.kind == "Pod" {
-                    self.pod_watch = Some(watch);
-                }
-                self.drive(|state, _| state.apply(watch, vec![Change::Listing]));
-                self.send(watch, &selection.kind.kind, "Pending");
-                self.drive(|state, _| state.apply(watch, vec![Change::Listed]));
-            }
-            for (target, _) in effects.due {
-                let Some(write) = self.drive(|state, now| state.write(target, now)) else {
-                    continue;
-                };
-                self.reports += 1;
-                let mut answer = write.body.clone();
-                answer["metadata"]["resourceVersion"] = self.reports.to_string().into();
-                let answer = answer.to_string();
-                self.drive(|state, _| state.written(target, &write, &answer));
-            }
-        }
-    }
-
+impl Deployments {
     fn count(&self, kind: &str) -> usize {
         match kind {
             "Namespace" => NAMESPACES,
@@ -100,13 +51,8 @@ impl Replay {
         }
     }
 
-    fn send(&mut self, watch: WatchId, kind: &str, phase: &str) {
-        let count = self.count(kind);
-        for first in (0..count).step_by(PAGE) {
-            let objects = (first..count.min(first + PAGE)).map(|it| self.object(kind, it, phase));
-            let page = objects.map(|it| Change::Applied(it.to_string().into())).collect();
-            self.drive(|state, _| state.apply(watch, page));
-        }
+    fn objects(&self, kind: &str, phase: &str) -> impl Iterator<Item = String> {
+        (0..self.count(kind)).map(move |number| self.object(kind, number, phase).to_string())
     }
 
     fn object(&self, kind: &str, number: usize, phase: &str) -> Value {

@@ -37,6 +37,9 @@ impl Selector {
         Self::Image,
         Self::File,
     ];
+
+    /// All but [`Self::File`].
+    const OF_OBJECTS: &[Self] = Self::ALL.split_at(Self::ALL.len() - 1).0;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +58,11 @@ impl<'a> Recipe<'a> {
     /// Every selector, covering 30% of the findings.
     pub fn mixed(count: usize, directory: &'a str) -> Self {
         Self { count, selectors: &Selector::ALL, share: 0.3, directory, seed: 1 }
+    }
+
+    /// As [`Self::mixed`], but right for the objects wherever they are.
+    pub fn anywhere(count: usize, seed: u64) -> Self {
+        Self { selectors: Selector::OF_OBJECTS, seed, ..Self::mixed(count, "/") }
     }
 }
 
