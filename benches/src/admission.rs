@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::serve_load::{Load, Measured};
 
-/// Every review is made before the first is sent, and takes about 2 KB.
+/// Every review is made before the first is sent, and takes about 3 KB.
 const MOST_REVIEWS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +62,7 @@ pub fn review(namespace: &str, number: u64) -> Vec<u8> {
         })
     };
     let token = json!({"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}});
-    let pod = json!({
+    let mut pod = json!({
         "apiVersion": "v1",
         "kind": "Pod",
         "metadata": {"name": name, "namespace": namespace, "uid": name, "labels": {"app": name}},
@@ -76,6 +76,9 @@ pub fn review(namespace: &str, number: u64) -> Vec<u8> {
         },
         "status": {"phase": "Pending", "qosClass": "Guaranteed"},
     });
+    let fields = fields_of(&json!({"spec": pod["spec"]}));
+    pod["metadata"]["managedFields"] =
+        json!([{"manager": "kubectl", "operation": "Update", "fieldsV1": fields}]);
     let request = json!({
         "uid": name,
         "kind": {"group": "", "version": "v1", "kind": "Pod"},
@@ -91,6 +94,15 @@ pub fn review(namespace: &str, number: u64) -> Vec<u8> {
     let review =
         json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request});
     review.to_string().into()
+}
+
+/// The API server's record of who set what, which is a large part of every real review.
+fn fields_of(value: &Value) -> Value {
+    let entries = value.as_object().into_iter().flatten();
+    let entries = entries.map(|(key, value)| (format!("f:{key}"), fields_of(value)));
+    let items = value.as_array().into_iter().flatten();
+    let items = items.map(|item| (format!("k:{}", json!({"name": item["name"]})), fields_of(item)));
+    Value::Object(entries.chain(items).collect())
 }
 
 /// The client's side of TLS.

@@ -259,6 +259,37 @@ fn an_owner_counts_for_its_controller_alone_and_after_its_exception_expires() ->
 
 #[test]
 #[ignore = "needs etcd, the Kubernetes servers, helm and openssl"]
+fn what_the_api_server_adds_to_a_pod_stops_neither_its_controller_nor_its_orphaning() -> Result<()>
+{
+    let rig = Rig::new("completed")?;
+    let (plane, all) = (&rig.plane, rig.path(APPS, "replicasets"));
+    for (name, asks_for_token) in [("asking", Some(true)), ("silent", None)] {
+        let (labels, mut spec) = (json!({"app": name}), pod("", false)["spec"].take());
+        spec["hostNetwork"] = true.into();
+        spec["automountServiceAccountToken"] = asks_for_token.into();
+        spec["containers"][0]["ports"] = json!([{"containerPort": 9100}]);
+        let template = json!({"metadata": {"labels": labels}, "spec": spec});
+        let spec =
+            json!({"replicas": 0, "selector": {"matchLabels": labels}, "template": template});
+        plane.create(&all, &json!({"metadata": {"name": name}, "spec": spec}))?;
+    }
+    let gate = Gate::open(&rig, &[DENY[0], DENY[1], "--fail-on=MEDIUM"])?;
+    let refused = gate.reviews("refused");
+    for name in ["asking", "silent"] {
+        plane.patch(&format!("{all}/{name}/scale"), &json!({"spec": {"replicas": 1}}))?;
+    }
+    rig.wait_for_pods(5)?;
+    // Without an owner, the mount of the token is a finding of the Pod's own.
+    plane.kubectl(
+        &["-n=completed", "delete", "rs/silent", "--cascade=orphan", "--timeout=60s"],
+        "",
+    )?;
+    assert_eq!(gate.reviews("refused"), refused);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs etcd, the Kubernetes servers, helm and openssl"]
 fn a_thousand_refusals_cause_no_request_and_no_log_line() -> Result<()> {
     let rig = Rig::new("refused")?;
     let gate = Gate::open(&rig, &DENY)?;

@@ -5,13 +5,14 @@
 //!                                 └─ View ◀─ the state, which no request waits for
 //! ```
 //!
-//! It has threads and a cache of its own. It cannot reach the API server, so no review, dry run or
-//! not, causes a lookup, an event or any other write.
+//! It has threads of its own. It cannot reach the API server, so no review, dry run or not,
+//! causes a lookup, an event or any other write.
 
 mod certificate;
 mod endpoint;
 mod metrics;
 mod review;
+mod template;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -22,7 +23,6 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use jiff::SignedDuration;
-use kubesift_engine::cache::Cache;
 use kubesift_engine::{Problem, Severity};
 use tokio::runtime::Runtime;
 use tokio::task::JoinHandle;
@@ -48,9 +48,6 @@ pub const CONTROLLERS: [&str; 8] = [
 ];
 
 const THREADS: usize = 2;
-
-/// Enough for the owners of the Pods being made. Half is freed at a time, on a request's time.
-const CACHE_BYTES: usize = 2 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -111,7 +108,7 @@ impl Webhook {
         }
         let (view, metrics) = (Arc::new(View::default()), Metrics::default());
         let tls = certificate::follow(certificate, key, metrics.certificate_errors.clone())?;
-        let judge = Judge { rules, settings: settings.clone(), cache: Cache::new(CACHE_BYTES) };
+        let judge = Judge { rules, settings: settings.clone() };
         let endpoint = Endpoint::new(judge, Arc::clone(&view), tls, metrics.clone(), clock_offset);
 
         let runtime = workers::runtime(THREADS, stack_bytes)?;

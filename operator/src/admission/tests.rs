@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use kubesift_engine::Severity;
-use kubesift_engine::cache::Cache;
 use kubesift_engine::rego::SourceFile;
 use serde_json::{Value as Json, json};
 
@@ -34,7 +33,7 @@ impl Court {
         let rules = Rules { mode: Mode::Deny, fail_on: Severity::High, controllers };
         let excluded = |name: &str| name.ends_with("EXCLUDE_NAMESPACES").then(|| "ci".to_owned());
         let settings = Settings::new(Flags::default(), "own", &excluded).unwrap();
-        Self { world, view, judge: Judge { rules, settings, cache: Cache::default() } }
+        Self { world, view, judge: Judge { rules, settings } }
     }
 
     fn new() -> Self {
@@ -223,6 +222,65 @@ fn no_check_can_keep_a_finalizer_on_an_object_that_is_being_deleted() {
     old["metadata"]["deletionTimestamp"] = "2030-01-01T00:00:00Z".into();
     court.update(&old, |pod| pod["metadata"]["finalizers"] = json!([])).warnings();
     court.update(&old, |pod| pod["spec"]["hostPID"] = true.into()).refusal();
+}
+
+#[test]
+fn removing_a_finalizer_or_an_owner_is_never_refused_and_carries_nothing_else_in() {
+    let check = r#"
+        deny contains "hold it" if not input.metadata.finalizers[0]
+        deny contains "own it" if not input.metadata.ownerReferences[0]
+        deny contains "label none" if input.metadata.labels"#;
+    let (court, mut old) = (Court::with_rego(check, None), sound_pod());
+    old["metadata"]["finalizers"] = json!(["example.com/hold"]);
+    old["metadata"]["ownerReferences"] = json!([{"kind": "Job", "name": "a", "uid": "1"}]);
+    for list in ["finalizers", "ownerReferences"] {
+        let remove = |pod: &mut Json| _ = pod["metadata"].as_object_mut().unwrap().remove(list);
+        court.update(&old, remove).warnings();
+        for (part, key) in [("metadata", "labels"), ("spec", "hostPID")] {
+            let smuggle = |pod: &mut Json| {
+                remove(pod);
+                pod[part][key] = true.into();
+            };
+            court.update(&old, smuggle).refusal();
+        }
+    }
+}
+
+#[test]
+fn what_only_a_pod_can_show_of_its_template_stops_no_controller() {
+    let mut court = Court::with_rego("deny contains 1 if input.spec.priority", None);
+    court.judge.rules.fail_on = Severity::Medium;
+    let mut spec = pod()["spec"].take();
+    spec["hostNetwork"] = true.into();
+    spec["automountServiceAccountToken"] = true.into();
+    spec["containers"][0]["ports"] = json!([{"containerPort": 9100}]);
+    let owner =
+        with(workload("ReplicaSet", "web", None), "spec", json!({"template": {"spec": spec}}));
+    spec["containers"][0]["ports"][0]["hostPort"] = 9100.into();
+    let pod = with(workload("Pod", "web-a", Some(&court.store(owner))), "spec", spec);
+    assert!(court.create(CONTROLLER, &pod).warnings().concat().contains("KSV-0024"));
+    let refusal = court.create(USER, &pod).refusal();
+    assert!(refusal.contains("KSV-0024") && refusal.contains("KSV-0036"), "{refusal}");
+
+    for (key, value, check) in [
+        ("hostNetwork", json!(false), "KSV-0024"),
+        ("hostPID", json!(true), "KSV-0010"),
+        ("priority", json!(1), "OWN-1"),
+    ] {
+        let mut changed = pod.clone();
+        changed["spec"][key] = value;
+        assert!(court.create(CONTROLLER, &changed).refusal().contains(check));
+    }
+}
+
+#[test]
+fn an_update_cannot_hide_behind_a_check_that_it_makes_fail() {
+    let check = "size := 1\nsize := 2 if input.spec.priority\ndeny contains 1 if size == 3";
+    let (court, mut old) = (Court::with_rego(check, None), sound_pod());
+    let refusal = court.update(&old, |pod| pod["spec"]["priority"] = 1.into()).refusal();
+    assert!(refusal.contains("OWN-1 could not run"), "{refusal}");
+    old["spec"]["priority"] = 1.into();
+    court.update(&old, |pod| pod["spec"]["priority"] = 2.into()).warnings();
 }
 
 #[test]

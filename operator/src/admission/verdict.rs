@@ -2,15 +2,14 @@
 
 use ahash::{AHashMap, AHashSet};
 use jiff::Timestamp;
-use kubesift_engine::cache::Cache;
-use kubesift_engine::checks::Evaluation;
+use kubesift_engine::checks::{CheckFailure, Evaluation};
 use kubesift_engine::exceptions::{Lineage, MatchOptions, Matcher, Object};
 use kubesift_engine::value::{Arena, Value};
-use kubesift_engine::{Finding, Labels, Resource};
+use kubesift_engine::{Catalog, Check, Finding, Labels, Resource};
 
 use super::review::{Operation, Request};
 use super::wording::{self, Objection};
-use super::{Mode, Rules};
+use super::{Mode, Rules, template};
 use crate::settings::Settings;
 use crate::state::{Owner, Policy, View};
 
@@ -38,8 +37,6 @@ pub(super) enum Doubt {
 pub(super) struct Judge {
     pub rules: Rules,
     pub settings: Settings,
-    /// Not the audit's, whose locks a first audit keeps busy.
-    pub cache: Cache,
 }
 
 /// One request's use of one snapshot.
@@ -93,10 +90,8 @@ impl<'a> Hearing<'a> {
         let resource = Resource::of(object);
         let (catalog, unloaded) = (self.policy.checks().catalog(), self.policy.unloaded().iter());
         let unloaded = unloaded.filter(|(check, _)| check.applies_to(&resource.kind));
-        let broken = (unloaded.map(|(check, reason)| Objection::Broken(check, reason)))
-            .chain(failures.iter().map(|it| Objection::Broken(&catalog[it.check], &it.message)));
-        let mut broken = Vec::from_iter(broken);
-        if findings.is_empty() && broken.is_empty() {
+        let mut said = Vec::from_iter(unloaded.map(|(check, why)| Objection::Broken(check, why)));
+        if findings.is_empty() && failures.is_empty() && said.is_empty() {
             return Verdict::Admit(Vec::new());
         }
 
@@ -116,20 +111,29 @@ impl<'a> Hearing<'a> {
 
         // If we can never see the owner, refusing would stop its controller for good.
         if *mode == Mode::Deny && !claim.is_some_and(|owner| view.is_blind_to(&owner.kind)) {
-            let mut added = failing.clone();
+            let (mut added, mut unrun) = (failing.clone(), Vec::from_iter(&failures));
             if let Some(of_owner) = of_owners.first() {
+                unrun.clear();
                 retain_added(&mut added, &findings, of_owner);
-            }
-            if let Some(old) = (!added.is_empty()).then(|| request.old_object(self.arena)).flatten()
-            {
-                match is_winding_down(old, object) {
-                    true => added.clear(),
-                    false => retain_added(&mut added, &findings, &self.evaluate(old).findings),
+                if !added.is_empty() && request.is_core_kind("Pod") {
+                    self.retain_shown_by_a_template(&mut added, &findings, object);
                 }
             }
+            let has_grounds = !added.is_empty() || !unrun.is_empty();
+            match has_grounds.then(|| request.old_object(self.arena)).flatten() {
+                Some(old) if only_lets_go(old, object) => (added, unrun) = Default::default(),
+                Some(old) => {
+                    let before = self.evaluate(old);
+                    retain_added(&mut added, &findings, &before.findings);
+                    // Otherwise an update could hide a finding by making its check fail.
+                    unrun.retain(|it| before.failures.iter().all(|known| known.check != it.check));
+                }
+                None => {}
+            }
             let mut grounds = Vec::from_iter(added.iter().map(objection));
+            grounds.extend(unrun.into_iter().map(|failure| broken(catalog, failure)));
             if is_create && owners.is_empty() {
-                grounds.append(&mut broken);
+                grounds.append(&mut said);
             }
             if !grounds.is_empty() {
                 let lacks_owner = is_owned && owners.is_empty();
@@ -149,16 +153,41 @@ impl<'a> Hearing<'a> {
                 return Verdict::Refuse { message: wording::refusal(&subject, grounds), doubt };
             }
         }
-        broken.extend(failing.iter().map(objection));
-        Verdict::Admit(wording::warnings(broken))
+        said.extend(failures.iter().map(|failure| broken(catalog, failure)));
+        said.extend(failing.iter().map(objection));
+        Verdict::Admit(wording::warnings(said))
+    }
+
+    /// Keeps the `places` of those of a Pod's `findings` that its template would have too. A custom
+    /// check may be written for Pods alone, and then this is its only chance to refuse.
+    fn retain_shown_by_a_template(
+        &self,
+        places: &mut Vec<usize>,
+        findings: &[Finding],
+        pod: Value<'a>,
+    ) {
+        let Some(maker) = template::maker_of(pod, self.arena) else { return };
+        let is_wanted = |check: &Check| check.builtin && self.matters(check);
+        let shown = self.policy.evaluate(maker, self.now, is_wanted).findings;
+        let shown: AHashSet<_> = shown.iter().map(Finding::identity).collect();
+        let is_custom = |finding: &Finding| !self.policy.checks().catalog()[finding.check].builtin;
+        places.retain(|&at| is_custom(&findings[at]) || shown.contains(&findings[at].identity()));
+    }
+
+    fn matters(&self, check: &Check) -> bool {
+        check.severity.reaches(self.judge.rules.fail_on)
     }
 
     /// The findings that are severe enough to matter, each with any Rego exception that covers it.
+    /// A lesser custom check runs too, since one that cannot is an objection.
+    ///
+    /// Nothing is cached: no two Pods are alike, and an owner's key costs about what these do.
     fn evaluate(&self, object: Value<'a>) -> Evaluation {
         let (checks, rego) = (self.policy.checks(), self.policy.exceptions().rego());
-        let mut evaluation = self.policy.evaluate(&self.judge.cache, object, self.arena, self.now);
+        let is_wanted = |check: &Check| !check.builtin || self.matters(check);
+        let mut evaluation = self.policy.evaluate(object, self.now, is_wanted);
         let findings = &mut evaluation.findings;
-        findings.retain(|it| checks.catalog()[it.check].severity.reaches(self.judge.rules.fail_on));
+        findings.retain(|finding| self.matters(&checks.catalog()[finding.check]));
         let matches = rego.matches(object, findings, self.now, &self.policy.runaways());
         rego.record(&matches, findings);
         evaluation
@@ -190,6 +219,10 @@ impl<'a> Hearing<'a> {
     }
 }
 
+fn broken<'a>(catalog: &'a Catalog, failure: &'a CheckFailure) -> Objection<'a> {
+    Objection::Broken(&catalog[failure.check], &failure.message)
+}
+
 /// Keeps the `places` of those `findings` that are not among the `known`. Each known one answers
 /// for one only, so a second fault that looks like the first is added too.
 fn retain_added(places: &mut Vec<usize>, findings: &[Finding], known: &[Finding]) {
@@ -208,10 +241,24 @@ fn retain_added(places: &mut Vec<usize>, findings: &[Finding], known: &[Finding]
     places.sort_unstable();
 }
 
-/// Whether an update changes only the metadata of an object that is being deleted. Not even a
-/// check that reads finalizers may hold that up.
-fn is_winding_down<'a>(old: Value<'a>, new: Value<'a>) -> bool {
-    let rest = |object: Value<'a>| object.children().filter(|it| it.0.as_str() != Some("metadata"));
-    old.at(&["metadata", "deletionTimestamp"]).is_some_and(|time| time != Value::Null)
-        && rest(old).eq(rest(new))
+/// Whether an update only removes finalizers or owners, or changes only the metadata of an object
+/// that is being deleted. Deletions wait for these, so not even a check that reads them may refuse.
+fn only_lets_go<'a>(old: Value<'a>, new: Value<'a>) -> bool {
+    const HOLDS: [&str; 2] = ["finalizers", "ownerReferences"];
+    let is_same_but_for = |keys: &[&str], old: Value<'a>, new: Value<'a>| {
+        let counts =
+            |entry: &(Value<'a>, _)| !entry.0.as_str().is_some_and(|it| keys.contains(&it));
+        old.children().filter(counts).eq(new.children().filter(counts))
+    };
+    let [before, after] = [old, new].map(|it| it.field("metadata").unwrap_or(Value::Null));
+    let adds_none = |list: &str| {
+        let [before, after] =
+            [before, after].map(|it| it.field(list).and_then(Value::as_items).unwrap_or_default());
+        // Whoever removes some keeps the order of the others.
+        let mut before = before.iter();
+        after.iter().all(|kept| before.any(|it| it == kept))
+    };
+    let is_going = before.field("deletionTimestamp").is_some_and(|time| time != Value::Null);
+    is_same_but_for(&["metadata"], old, new)
+        && (is_going || is_same_but_for(&HOLDS, before, after) && HOLDS.into_iter().all(adds_none))
 }

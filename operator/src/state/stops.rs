@@ -87,7 +87,17 @@ pub(super) fn evaluate_without(
     object: Value<'_>,
     now: Timestamp,
 ) -> Evaluation {
-    let mut evaluation = checks.evaluate_only(object, now, |check| !stopped.contains(&check));
+    let evaluation = checks.evaluate_only(object, now, |check| !stopped.contains(&check));
+    with_failures(evaluation, stopped, checks, object)
+}
+
+/// Adds a failure for each `stopped` check that concerns the object.
+pub(super) fn with_failures(
+    mut evaluation: Evaluation,
+    stopped: &[CheckIndex],
+    checks: &Checks,
+    object: Value<'_>,
+) -> Evaluation {
     let kind = object.field("kind").and_then(Value::as_str).unwrap_or_default();
     let concerned = stopped.iter().filter(|check| checks.live_checks(kind).contains(check));
     evaluation.failures.extend(concerned.map(|&check| CheckFailure {

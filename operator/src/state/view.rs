@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::Timestamp;
-use kubesift_engine::cache::Cache;
 use kubesift_engine::checks::Evaluation;
 use kubesift_engine::exceptions::ExceptionSet;
 use kubesift_engine::exceptions::rego::Runaways;
@@ -17,7 +16,7 @@ use tokio::sync::watch;
 
 use super::objects::{Facts, Kept, MOST_OWNERS};
 use super::snapshot::Snapshot;
-use super::stops::evaluate_without;
+use super::stops::with_failures;
 use super::watches::Progress;
 use super::{Id, State};
 use crate::api::ApiKind;
@@ -80,20 +79,18 @@ impl Policy {
         &self.0.exceptions
     }
 
-    /// What the checks say of an object. Those that the audit has stopped fail without running,
-    /// and nothing here stops one.
-    pub fn evaluate<'a>(
+    /// What the `wanted` checks say of an object. Those that the audit has stopped fail without
+    /// running, and nothing here stops one.
+    pub fn evaluate(
         &self,
-        cache: &Cache,
-        object: Value<'a>,
-        arena: &'a Arena,
+        object: Value<'_>,
         now: Timestamp,
+        wanted: impl Fn(&Check) -> bool,
     ) -> Evaluation {
         let namespace = object.at(&["metadata", "namespace"]).and_then(Value::as_str);
-        match &self.0.stops.in_namespace(namespace)[..] {
-            [] => cache.evaluate(self.checks(), object, arena, now),
-            stopped => evaluate_without(stopped, self.checks(), object, now),
-        }
+        let (checks, stopped) = (self.checks(), self.0.stops.in_namespace(namespace));
+        let runs = |check| wanted(&checks.catalog()[check]) && !stopped.contains(&check);
+        with_failures(checks.evaluate_only(object, now, runs), &stopped, checks, object)
     }
 
     /// The Rego exceptions that the audit has stopped. It is a copy, so that no review stops one.

@@ -60,7 +60,13 @@ fn phases(bench: &mut Bench, scale: Scale) -> Result<()> {
     let client = Reviews { duration: Duration::from_secs(20), ..reviews }.measure()?;
     ensure!(client.refused == 0, "{} reviews got an HTTP error", client.refused);
     let at_rest = Handling { before, after: stage.metrics()? };
-    let detail = format!("{:.0} a second, {} exceptions", client.per_second(), exceptions.len());
+    let denied = at_rest.growth(&format!("{HISTOGRAM}_count{{verdict=\"refused\""));
+    let detail = format!(
+        "{:.0} a second, {} exceptions, {denied} of {} denied",
+        client.per_second(),
+        exceptions.len(),
+        at_rest.count()
+    );
     for (name, percent, most) in LIMITS {
         let figure = client.percentile(percent).as_secs_f64() * 1000.0;
         let name = format!("Admission at the client, {name}");
