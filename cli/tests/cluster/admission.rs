@@ -212,6 +212,12 @@ fn it_refuses_what_is_added_and_locks_nothing_out() -> Result<()> {
     };
     assert!(refusal(debug("tool", true)).contains("`debug`"));
     debug("tool", false)?;
+
+    let roles = "/apis/rbac.authorization.k8s.io/v1/clusterroles";
+    let mut wide = json!({"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]});
+    plane.patch(&format!("{roles}/kubesift.kubesift?dryRun=All"), &wide)?;
+    wide["metadata"] = json!({"generateName": "wide-"});
+    refusal(plane.create(&format!("{roles}?dryRun=All"), &wide));
     Ok(())
 }
 

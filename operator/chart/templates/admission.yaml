@@ -102,6 +102,11 @@ webhooks:
           request.resource.group != 'rbac.authorization.k8s.io' || !(request.userInfo.username in [
           'system:apiserver', 'system:kube-controller-manager',
           'system:serviceaccount:kube-system:clusterrole-aggregation-controller'])
+      {{- /* With `Fail`, an operator that is down for lack of a right could never be given it. */}}
+      - name: not-our-own-role
+        expression: >-
+          request.resource.resource != 'clusterroles' || !has(request.name) ||
+          request.name != '{{ include "kubesift.clusterName" . }}'
     rules:
       {{- $known := .Files.Get "files/kinds.yaml" | fromYaml }}
       {{- range .Values.customKinds }}{{ $_ := set $known (lower .kind) . }}{{ end }}
