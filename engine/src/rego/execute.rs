@@ -4,7 +4,9 @@ use ahash::AHashMap;
 
 use super::builtins::{Builtin, budget, objects};
 use super::context::{Context, Outcome, Stop};
-use super::ir::{Branch, Collection, Each, Expr, Op, Program, Rule, RuleId, RuleKind, Slot, Stmt};
+use super::ir::{
+    Branch, Collection, Each, Expr, Op, Program, Rule, RuleId, RuleKind, Sieve, Slot, Stmt,
+};
 use super::nest::{Leaf, nest};
 use crate::value::{List, OwnedValue, Value};
 
@@ -380,9 +382,16 @@ impl<'a> Machine<'a> {
         budget::equal(&self.context, left, right)
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn builtin(&mut self, builtin: &Builtin, operands: &'a [Expr]) -> Outcome<'a> {
         self.context.tally();
+        let [Expr::Local(slot)] = operands else { return self.builtin_of(builtin, operands) };
+        let argument = &self.stack[self.frame + *slot as usize];
+        (builtin.function)(&self.context, std::slice::from_ref(argument))
+    }
+
+    #[inline(never)]
+    fn builtin_of(&mut self, builtin: &Builtin, operands: &'a [Expr]) -> Outcome<'a> {
         let mut few = [Value::Null; 3];
         if operands.len() > few.len() {
             let start = self.push(operands)?;
@@ -412,9 +421,13 @@ impl<'a> Machine<'a> {
                     _ => false,
                 }))
             }
-            (Op::Walk { paths }, [root]) => {
-                let root = self.eval(root)?;
-                objects::by_path(&self.context, root, paths)
+            (Op::Walk { paths, only }, [root, key @ ..]) => {
+                let (root, key) = (self.eval(root)?, key.first().and_then(Expr::as_const));
+                objects::by_path(&self.context, root, paths, &|value| match only {
+                    Sieve::All => true,
+                    Sieve::Strings => value.as_str().is_some(),
+                    Sieve::WithKey => key.and_then(|key| value.get(key)).is_some(),
+                })
             }
             (Op::Build(collection), _) => self.build(collection, operands),
             (Op::Call(function), _) => {

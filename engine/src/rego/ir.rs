@@ -156,9 +156,19 @@ pub enum Op {
     /// What `walk` gives, as an object from each path to its value or as an array of the values.
     Walk {
         paths: bool,
+        only: Sieve,
     },
     Builtin(&'static Builtin),
     Call(RuleId),
+}
+
+/// Which values a walk gives, where the statement after it would fail on all others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Sieve {
+    All,
+    Strings,
+    /// Those that have the second operand as a key.
+    WithKey,
 }
 
 impl Expr {

@@ -17,11 +17,12 @@ fn case(seed: u64) -> (String, Vec<String>, Vec<String>) {
     let inputs: Vec<_> = (0..INPUTS).map(|_| generator.input()).collect();
     let plain =
         compile(&[&module], "data.t", "{}").unwrap_or_else(|error| panic!("{error}\n{module}"));
-    let general = plain.specialise(None);
+    let general = plain.plan(None, [0]);
     let answer = |text: &String| {
         let (input, arena) = (value(text), Arena::new());
         let plan = general.plan(input.get().field("kind").and_then(Value::as_str), [0]);
         let expected = run(&plain, input.get());
+        assert_eq!(run(&general, input.get()), expected, "seed {seed} on {text}\n{module}");
         assert_eq!(run(&plan, input.get()), expected, "seed {seed}: the plan on {text}\n{module}");
         let projected = plan.read_set().project(input.get(), &arena);
         assert_eq!(

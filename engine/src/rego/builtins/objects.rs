@@ -147,13 +147,21 @@ fn includes<'a>(
 /// Every `[path, value]` pair, parents first.
 pub fn walk<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let pair = |(path, value)| Value::Array(context.arena.bump().alloc([path, value]));
-    Ok(context.arena.array(by_path(context, args[0], true)?.children().map(pair)))
+    Ok(context.arena.array(by_path(context, args[0], true, &|_| true)?.children().map(pair)))
 }
 
-/// A value and all inside it, as an object keyed by their paths or else as an array.
-pub fn by_path<'a>(context: &Context<'a>, root: Value<'a>, with_paths: bool) -> Outcome<'a> {
-    let (mut path, mut found) = (with_paths.then(Vec::new), Vec::with_capacity(128));
-    visit(context, root, 0, &mut path, &mut found)?;
+/// The `wanted` among a value and all inside it, as an object keyed by their paths or else as an
+/// array.
+pub fn by_path<'a>(
+    context: &Context<'a>,
+    root: Value<'a>,
+    with_paths: bool,
+    wanted: &impl Fn(Value<'a>) -> bool,
+) -> Outcome<'a> {
+    let (path, found) = (Vec::with_capacity(16), Vec::with_capacity(128));
+    let mut walk = Walk { context, with_paths, wanted, path, found };
+    walk.visit(root)?;
+    let found = walk.found;
     let bump = context.arena.bump();
     Ok(match with_paths {
         // Going depth first through sorted keys gives the paths in order.
@@ -162,27 +170,37 @@ pub fn by_path<'a>(context: &Context<'a>, root: Value<'a>, with_paths: bool) -> 
     })
 }
 
-fn visit<'a>(
-    context: &Context<'a>,
-    value: Value<'a>,
-    depth: usize,
-    path: &mut Option<Vec<Value<'a>>>,
-    found: &mut Vec<Entry<'a>>,
-) -> Result<(), Stop> {
-    let depth = budget::descend(context, depth)?;
-    if found.len() == found.capacity() {
-        budget::allocate(context, 4 * size_of_val(&found[..]))?;
-    }
-    let keys = path.as_deref().unwrap_or_default();
-    found.push((Value::Array(context.arena.bump().alloc_slice_copy(keys)), value));
-    for (key, child) in value.children() {
-        if let Some(path) = path {
-            path.truncate(depth - 1);
-            path.push(key);
+struct Walk<'w, 'a, F> {
+    context: &'w Context<'a>,
+    with_paths: bool,
+    wanted: &'w F,
+    path: Vec<Value<'a>>,
+    found: Vec<Entry<'a>>,
+}
+
+impl<'a, F: Fn(Value<'a>) -> bool> Walk<'_, 'a, F> {
+    #[inline(always)]
+    fn visit(&mut self, value: Value<'a>) -> Result<(), Stop> {
+        budget::descend(self.context, self.path.len())?;
+        if (self.wanted)(value) {
+            if self.found.len() == self.found.capacity() {
+                budget::allocate(self.context, 4 * size_of_val(&self.found[..]))?;
+            }
+            let bump = self.context.arena.bump();
+            let keys: &[_] = if self.with_paths { bump.alloc_slice_copy(&self.path) } else { &[] };
+            self.found.push((Value::Array(keys), value));
         }
-        visit(context, child, depth, path, found)?;
+        if value.children().len() == 0 { Ok(()) } else { self.visit_children(value) }
     }
-    Ok(())
+
+    fn visit_children(&mut self, value: Value<'a>) -> Result<(), Stop> {
+        for (key, child) in value.children() {
+            self.path.push(key);
+            self.visit(child)?;
+            self.path.pop();
+        }
+        Ok(())
+    }
 }
 
 /// The fields of Trivy's `result.new` in order, each with its default.

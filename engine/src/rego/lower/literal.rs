@@ -2,7 +2,7 @@
 
 use super::body::{Blocked, BodyLowerer, Lowered};
 use crate::rego::ast::{Callee, Literal, LiteralKind, Loop, Term};
-use crate::rego::ir::{Collection, Each, Expr, Op, Slot, Stmt};
+use crate::rego::ir::{Collection, Each, Expr, Op, Sieve, Slot, Stmt};
 use crate::rego::resolve::arity;
 
 impl BodyLowerer<'_, '_> {
@@ -51,7 +51,7 @@ impl BodyLowerer<'_, '_> {
         let [path, node] = &pair[..] else { return None };
         (is_walk(callee) && self.program.mock(callee, self.scope).is_none()).then(|| {
             let paths = !self.is_wildcard(path);
-            let walked = Expr::Apply(Op::Walk { paths }, self.values(arguments)?);
+            let walked = Expr::Apply(Op::Walk { paths, only: Sieve::All }, self.values(arguments)?);
             self.iterate(walked, Some(path), Some(node)).map(drop)
         })
     }

@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use self::shapes::{Found, always_yields, first_value_wins, plain_reference, record, searched_for};
+use self::shapes::{
+    Found, always_yields, first_value_wins, plain_reference, record, searched_for, sieve_walks,
+};
 use super::builtins::budget;
 use super::context::{Context, Limits, Outcome, Stop};
 use super::execute::Machine;
@@ -261,6 +263,9 @@ impl Folder {
                 }
                 Stmt::Supply(rule, value) => folded.push(Stmt::Supply(*rule, self.defined(value)?)),
             }
+        }
+        if self.goal.inlines() {
+            sieve_walks(&mut folded);
         }
         Some(folded)
     }

@@ -1,7 +1,7 @@
 //! Shapes of code that have a cheaper equivalent.
 
-use crate::rego::ir::{Branch, Collection, Expr, Op, Rule, RuleKind, Slot, Stmt};
-use crate::value::OwnedValue;
+use crate::rego::ir::{Branch, Collection, Each, Expr, Op, Rule, RuleKind, Sieve, Slot, Stmt};
+use crate::value::{OwnedValue, Value};
 
 /// The outcome of a loop that looks for one constant among others.
 pub enum Found {
@@ -29,6 +29,44 @@ pub fn searched_for(previous: Option<&Stmt>, test: &Expr) -> Option<Found> {
             Some(Found::Once([(each.key, OwnedValue::new(key)), (each.value, wanted.clone())]))
         }
         (Some(_), Some(_)) => None,
+    }
+}
+
+/// Makes each walk pass over the values on which the statement after it is sure to fail.
+pub fn sieve_walks(body: &mut [Stmt]) {
+    for at in 1..body.len() {
+        let [Stmt::Each(each), next] = &mut body[at - 1..=at] else { continue };
+        let Expr::Apply(Op::Walk { only: only @ Sieve::All, .. }, operands) = &mut each.domain
+        else {
+            continue;
+        };
+        match next {
+            Stmt::Test(Expr::Apply(Op::Builtin(test), tested))
+                if test.name == "is_string"
+                    && matches!(tested[..], [Expr::Local(slot)] if slot == each.value) =>
+            {
+                *only = Sieve::Strings;
+            }
+            Stmt::Let(_, expr) | Stmt::Test(expr) | Stmt::Each(Each { domain: expr, .. }) => {
+                if let Some(key) = needed_key(expr, each.value) {
+                    *only = Sieve::WithKey;
+                    operands.push(Expr::Const(OwnedValue::new(Value::String(key))));
+                }
+            }
+            Stmt::Forget(_) | Stmt::Supply(..) => {}
+        }
+    }
+}
+
+/// A key that the variable must have for the expression to be defined.
+fn needed_key(expr: &Expr, variable: Slot) -> Option<&str> {
+    match expr {
+        Expr::Field(base, names) => match **base {
+            Expr::Local(slot) if slot == variable => names.first().map(|name| &**name),
+            ref base => needed_key(base, variable),
+        },
+        Expr::Apply(_, operands) => operands.iter().find_map(|it| needed_key(it, variable)),
+        _ => None,
     }
 }
 
