@@ -58,6 +58,25 @@ checks:
   # What checks read as `data`.
   data: {}
 
+# A Job for each Linux node, which reads its files as root. The release's namespace must admit
+# Pods with a hostPath volume.
+nodeCollector:
+  enabled: true
+  # A node with a taint that none of these tolerates is skipped. For a control plane's nodes, add
+  # {key: node-role.kubernetes.io/control-plane, operator: Exists}.
+  tolerations: []
+  # Skips the nodes that have all of these labels, such as "pool=gpu,spot=true".
+  excludeNodes: ""
+  # Collects only the nodes that match, such as "pool in (web,db)".
+  nodeSelector: ""
+  every: 24h
+
+# ClusterComplianceReports, in the mode standalone and with the format trivy.
+compliance:
+  enabled: true
+  # Also eks-cis-1.4 and rke2-cis-1.24.
+  specs: [k8s-cis-1.23, k8s-nsa-1.0, k8s-pss-baseline-0.1, k8s-pss-restricted-0.1]
+
 # A validating webhook on the same checks and exceptions as the reports.
 admission:
   enabled: false

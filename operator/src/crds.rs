@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Value as Json, json};
 
 use crate::api::ApiKind;
-use crate::reports::{Format, REPORT_KINDS, ReportKind, trivy};
+use crate::reports::{Format, REPORT_KINDS, ReportKind, compliance, trivy};
 use crate::state::ExceptionStatus;
 
 /// Without this the API server would drop a misspelt key, and leave an exception that covers more
@@ -38,17 +38,47 @@ pub fn exceptions() -> Vec<Json> {
         column("Message", "string", ".status.message", 1),
         age(),
     ];
-    let crds = ApiKind::EXCEPTIONS.into_iter().zip(["aex", "caex"]).map(|(kind, short_name)| {
-        let mut crd = definition(&kind, &[short_name], &schema, &columns);
-        crd["spec"]["versions"][0]["subresources"] = json!({"status": {}});
-        crd
-    });
+    let crds = ApiKind::EXCEPTIONS
+        .into_iter()
+        .zip(["aex", "caex"])
+        .map(|(kind, short_name)| with_status(definition(&kind, &[short_name], &schema, &columns)));
     crds.collect()
 }
 
 /// The CRDs of the reports in these formats, for a cluster that has none.
 pub fn reports(formats: &[Format]) -> Vec<Json> {
-    REPORT_KINDS.iter().filter(|kind| formats.contains(&kind.format)).map(report).collect()
+    let kinds = REPORT_KINDS.iter().filter(|kind| formats.contains(&kind.format));
+    kinds.map(report).chain(formats.contains(&Format::Trivy).then(compliance_report)).collect()
+}
+
+/// The operator reads the spec strictly, and says in the status what is wrong with it.
+fn compliance_report() -> Json {
+    let open =
+        |description| json!({"type": "object", "description": description, KEEP_UNKNOWN: true});
+    let mut spec = open("A standard, and how much to say of it.");
+    spec["required"] = json!(["compliance"]);
+    spec["properties"] = json!({
+        "compliance": open("Its `id`, `title` and `controls`."),
+        "reportType": {"type": "string", "enum": ["summary", "all"]},
+    });
+    let properties = json!({"spec": spec, "status": open("How each control came out.")});
+    let schema = json!({"type": "object", "required": ["spec"], "properties": properties});
+    // A status has either a `summaryReport` or a `detailReport`.
+    let count = |name, key| column(name, "integer", &format!(".status.*.totals.{key}"), 0);
+    let columns = [
+        count("Fail", "failed"),
+        count("Pass", "passed"),
+        count("Excepted", "excepted"),
+        count("Not-Assessed", "notAssessed"),
+        column("Error", "string", ".status.summaryReport.error", 1),
+        age(),
+    ];
+    with_status(definition(&compliance::KIND, &["compliance"], &schema, &columns))
+}
+
+fn with_status(mut crd: Json) -> Json {
+    crd["spec"]["versions"][0]["subresources"] = json!({"status": {}});
+    crd
 }
 
 /// Other tools write these kinds too, with fields that we do not, so every schema keeps those.

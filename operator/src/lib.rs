@@ -10,6 +10,7 @@ pub mod files;
 mod lease;
 pub mod logs;
 mod metrics;
+pub mod nodes;
 pub mod queue;
 mod relay;
 pub mod reports;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use kubesift_engine::compliance::Outcome;
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::DescriptorEncoder;
 use prometheus_client::metrics::MetricType;
@@ -10,6 +11,7 @@ use prometheus_client::metrics::counter::{ConstCounter, Counter};
 use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
 
+use crate::reports::compliance::failures;
 use crate::reports::trivy::CATEGORY;
 use crate::state::{Gauges, ReportRow};
 use crate::{admission, relay};
@@ -24,6 +26,7 @@ pub(crate) struct Counters {
     pub report_writes: Counter,
     pub status_writes: Counter,
     pub event_writes: Counter,
+    pub job_writes: Counter,
     pub write_errors: Counter,
     dropped: Family<[(&'static str, &'static str); 2], Counter>,
 }
@@ -50,8 +53,14 @@ impl Scrape {
     pub fn into_text(self) -> Result<String, fmt::Error> {
         let mut registry = Registry::default();
         let ours = registry.sub_registry_with_prefix("kubesift");
-        let Counters { report_writes, status_writes, event_writes, write_errors, dropped } =
-            self.counters.clone();
+        let Counters {
+            report_writes,
+            status_writes,
+            job_writes,
+            event_writes,
+            write_errors,
+            dropped,
+        } = self.counters.clone();
         let Gauges { evaluations, cache_hits, .. } = self.gauges;
         ours.register("evaluations", "Objects that checks ran on", ConstCounter::new(evaluations));
         ours.register(
@@ -60,7 +69,12 @@ impl Scrape {
             ConstCounter::new(cache_hits),
         );
         ours.register("report_writes", "Reports created, updated or deleted", report_writes);
-        ours.register("status_writes", "Statuses of exceptions written", status_writes);
+        ours.register(
+            "status_writes",
+            "Writes to exceptions and compliance reports",
+            status_writes,
+        );
+        ours.register("job_writes", "Collector Jobs created or deleted", job_writes);
         ours.register("event_writes", "Events created or counted up", event_writes);
         ours.register("write_errors", "Writes that failed and will be retried", write_errors);
         ours.register("dropped", "Messages given up", dropped);
@@ -96,6 +110,10 @@ impl Scrape {
         gauge(out, "kubesift_exceptions", "Exception objects.", states)?;
         let unrelayed = self.relay.iter().flat_map(relay::Metrics::unlisted);
         let unlisted = BTreeSet::from_iter(unrelayed.chain(unlisted.iter().cloned()));
+        let nodes = self.gauges.nodes.iter();
+        let nodes =
+            nodes.map(|(&[state, reason], &n)| (vec![("state", state), ("reason", reason)], n));
+        gauge(out, "kubesift_nodes", "Nodes, by how far their collection has come.", nodes)?;
         let unlisted = unlisted.iter().map(|resource| (vec![("resource", &**resource)], 1));
         gauge(out, "kubesift_unlisted", "Resources that cannot be listed.", unlisted)
     }
@@ -111,6 +129,7 @@ impl Scrape {
             ("trivy_resource_configaudits", "ConfigAuditReport"),
             ("trivy_role_rbacassessments", "RbacAssessmentReport"),
             ("trivy_clusterrole_clusterrbacassessments", "ClusterRbacAssessmentReport"),
+            ("trivy_resource_infraassessments", "InfraAssessmentReport"),
         ] {
             let series = rows(kind).flat_map(|row| {
                 let counts = SEVERITIES.into_iter().zip(row.counts);
@@ -122,6 +141,7 @@ impl Scrape {
         for (name, kind, prefix) in [
             ("trivy_configaudits_info", "ConfigAuditReport", "config_audit_"),
             ("trivy_rbacassessments_info", "RbacAssessmentReport", "rbac_assessment_"),
+            ("trivy_infraassessments_info", "InfraAssessmentReport", "infra_assessment_"),
         ] {
             let keys = ["id", "title", "description", "category", "success"];
             let keys = keys.map(|key| format!("{prefix}{key}"));
@@ -137,12 +157,49 @@ impl Scrape {
         }
         Ok(())
     }
+
+    /// Specs may share a title, and a series may not repeat.
+    fn encode_compliance(&self, out: &mut DescriptorEncoder<'_>) -> fmt::Result {
+        let (mut totals, mut controls) = (BTreeMap::new(), BTreeMap::new());
+        for compliance in &self.gauges.compliance {
+            let labels = |outcome| {
+                let status = match outcome {
+                    Outcome::Passed => "Pass",
+                    Outcome::Failed => "Fail",
+                    Outcome::Excepted => "Excepted",
+                    Outcome::NotAssessed => "NotAssessed",
+                };
+                let spec = &compliance.spec;
+                vec![
+                    ("title", &*spec.title),
+                    ("description", &spec.description),
+                    ("status", status),
+                ]
+            };
+            for (outcome, count) in compliance.summary().iter() {
+                *totals.entry(labels(outcome)).or_default() += count as i64;
+            }
+            let is_wanted = self.gauges.settings.compliance_info_metrics;
+            for (control, result) in compliance.controls().filter(|_| is_wanted) {
+                let mut pairs = labels(result.status);
+                pairs.extend([
+                    ("compliance_id", &*control.id),
+                    ("compliance_name", &control.name),
+                    ("severity", control.severity.as_str()),
+                ]);
+                controls.insert(pairs, failures(result).unwrap_or_default().max(1) as i64);
+            }
+        }
+        gauge(out, "trivy_cluster_compliance", "Controls of a compliance report.", totals)?;
+        gauge(out, "trivy_compliance_info", "A control's failures, or 1.", controls)
+    }
 }
 
 impl Collector for Scrape {
     fn encode(&self, mut out: DescriptorEncoder<'_>) -> fmt::Result {
         self.encode_ours(&mut out)?;
-        self.encode_trivy_operators(&mut out)
+        self.encode_trivy_operators(&mut out)?;
+        self.encode_compliance(&mut out)
     }
 }
 

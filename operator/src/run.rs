@@ -235,7 +235,9 @@ impl Driver<'_> {
             for (target, priority) in all.map(|it| (it, Priority::Bulk)).chain(effects.due) {
                 self.writer.push(target, priority);
             }
-            effects.events.into_iter().for_each(|event| self.writer.announce(event));
+            let standing =
+                (!was_writing).then(|| self.state.standing_events()).into_iter().flatten();
+            standing.chain(effects.events).for_each(|event| self.writer.announce(event));
             self.writer.send_due(&self.state, term_end);
         }
 

@@ -1,14 +1,18 @@
 //! The operator's settings: its own flags, and trivy-operator's variables and ConfigMaps.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use globset::{Glob, GlobSet, GlobSetBuilder};
+use kubesift_engine::compliance::Spec;
+use kubesift_engine::value::Value;
 use kubesift_engine::{Labels, Problem, Severity, WORKLOAD_KINDS, policies_config};
 
+use crate::nodes::{CollectorFlags, JobLimits};
 use crate::reports::Format;
 
-/// Read once, at the start.
+/// Read once, at the start. Only what it says of the node collector is followed.
 pub const STARTUP_CONFIG_MAP: &str = "trivy-operator";
 pub const AUDIT_CONFIG_MAP: &str = "trivy-operator-trivy-config";
 pub const POLICIES_CONFIG_MAP: &str = policies_config::NAME;
@@ -30,6 +34,9 @@ pub struct Flags {
     pub audit_kinds: Vec<String>,
     /// The checks that an `AuditException` may except, where not the default.
     pub namespaced_exception_checks: Option<Vec<String>>,
+    pub collector: CollectorFlags,
+    /// The built-in specs to keep a ClusterComplianceReport for.
+    pub compliance_specs: Vec<Arc<Spec>>,
     pub write_qps: u32,
     pub webhook_qps: u32,
     pub webhook_buffer_bytes: usize,
@@ -47,6 +54,8 @@ impl Default for Flags {
             report_on_owner: false,
             audit_kinds: Vec::new(),
             namespaced_exception_checks: None,
+            collector: CollectorFlags::default(),
+            compliance_specs: Vec::new(),
             write_qps: 100,
             webhook_qps: 100,
             webhook_buffer_bytes: 128 << 20,
@@ -69,6 +78,9 @@ pub struct Settings {
     target_workloads: Vec<String>,
     pub audit_enabled: bool,
     rbac_enabled: bool,
+    pub infra_enabled: bool,
+    pub compliance_enabled: bool,
+    pub job_limits: JobLimits,
     pub only_current_revisions: bool,
     pub merge_rbac: bool,
     /// The Lease's name, if there is an election.
@@ -78,6 +90,8 @@ pub struct Settings {
     pub summary_metrics: bool,
     pub config_audit_info_metrics: bool,
     pub rbac_info_metrics: bool,
+    pub infra_info_metrics: bool,
+    pub compliance_info_metrics: bool,
     pub metric_label_prefix: String,
     pub record_passes: bool,
     /// The keys of labels that reports and metrics take from their objects.
@@ -120,6 +134,12 @@ impl Settings {
             target_workloads: items("TARGET_WORKLOADS"),
             audit_enabled: !alone || switch("CONFIG_AUDIT_SCANNER_ENABLED", true)?,
             rbac_enabled: switch("RBAC_ASSESSMENT_SCANNER_ENABLED", true)?,
+            infra_enabled: switch("INFRA_ASSESSMENT_SCANNER_ENABLED", true)?,
+            compliance_enabled: alone
+                && flags.report_formats.contains(&Format::Trivy)
+                && switch("CLUSTER_COMPLIANCE_ENABLED", true)?,
+            // Its values for image scans need not suit us, if we run no Jobs.
+            job_limits: JobLimits::new(|name| flags.collector.image.as_ref().and(text(name)))?,
             only_current_revisions: switch(
                 "CONFIG_AUDIT_SCANNER_SCAN_ONLY_CURRENT_REVISIONS",
                 true,
@@ -134,6 +154,8 @@ impl Settings {
             summary_metrics: alone && switch("METRICS_FINDINGS_ENABLED", true)?,
             config_audit_info_metrics: switch("METRICS_CONFIG_AUDIT_INFO_ENABLED", false)?,
             rbac_info_metrics: switch("METRICS_RBAC_ASSESSMENT_INFO_ENABLED", false)?,
+            infra_info_metrics: switch("METRICS_INFRA_ASSESSMENT_INFO_ENABLED", false)?,
+            compliance_info_metrics: switch("METRICS_CLUSTER_COMPLIANCE_INFO_ENABLED", false)?,
             metric_label_prefix: "k8s_label_".to_owned(),
             record_passes: false,
             copied_labels: Vec::new(),
@@ -151,16 +173,12 @@ impl Settings {
         if let Some(prefix) = data.get("metrics.resourceLabelsPrefix") {
             self.metric_label_prefix = prefix.trim().to_owned();
         }
-        let pair = |pair: String| match pair.split_once('=') {
-            Some((key, value)) => Ok((key.trim().to_owned(), value.trim().to_owned())),
-            None => {
-                Err(Problem::new(format!("`{pair}` in `report.additionalLabels` has no value"))
-                    .with_help("write `key=value`, with commas between"))
-            }
-        };
-        let pairs = list(data.get("report.additionalLabels")).into_iter().map(pair);
-        self.extra_labels = pairs.collect::<Result<_, _>>()?;
+        self.extra_labels = pairs_in(data, "report.additionalLabels")?.into_iter().collect();
         Ok(())
+    }
+
+    pub fn collects_nodes(&self) -> bool {
+        self.infra_enabled && self.flags.collector.image.is_some()
     }
 
     /// Whether the objects of a namespace, or of none, are audited.
@@ -235,7 +253,21 @@ impl Scope {
     }
 }
 
-fn list(text: Option<&String>) -> Vec<String> {
+pub(crate) fn config_map_data(config_map: Value<'_>) -> Data {
+    let pairs = config_map.field("data").into_iter().flat_map(Value::children);
+    pairs.filter_map(|(key, value)| Some((key.as_str()?.into(), value.as_str()?.into()))).collect()
+}
+
+pub(crate) fn pairs_in(data: &Data, key: &str) -> Result<Vec<(String, String)>, Problem> {
+    let pair = |pair: String| match pair.split_once('=') {
+        Some((key, value)) => Ok((key.trim().to_owned(), value.trim().to_owned())),
+        None => Err(Problem::new(format!("`{pair}` in `{key}` has no value"))
+            .with_help("write `key=value`, with commas between")),
+    };
+    list(data.get(key)).into_iter().map(pair).collect()
+}
+
+pub(crate) fn list(text: Option<&String>) -> Vec<String> {
     let items = text.into_iter().flat_map(|text| text.split(',')).map(str::trim);
     items.filter(|item| !item.is_empty()).map(str::to_owned).collect()
 }

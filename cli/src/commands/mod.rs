@@ -10,6 +10,7 @@ mod exceptions;
 mod explain;
 mod lint;
 mod man;
+mod nodes;
 mod operator;
 mod serve;
 mod test;
@@ -36,6 +37,8 @@ pub enum Command {
     Test(test::Args),
     /// Print a node's file modes, owners and kubelet settings, for `audit` to read
     CollectNode(collect_node::Args),
+    /// List a cluster's nodes, and whether the operator has collected each or why not
+    Nodes(Box<nodes::Args>),
     /// Keep reports on a cluster's objects up to date
     Operator(Box<operator::Args>),
     /// Answer audits and lints over HTTP, as a sidecar
@@ -60,6 +63,7 @@ impl Command {
             Self::Eval(args) => eval::run(args, run),
             Self::Test(args) => test::run(args, run),
             Self::CollectNode(args) => collect_node::run(args),
+            Self::Nodes(args) => nodes::run(args, run),
             Self::Operator(args) => operator::run(args, run),
             Self::Serve(args) => serve::run(args, run),
             Self::Crds(args) => crds::run(args),

@@ -1,18 +1,22 @@
 //! `kubesift operator`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::builder::BoolishValueParser;
-use kubesift_engine::Severity;
+use kubesift_engine::compliance::Spec;
+use kubesift_engine::{Problem, Severity};
 use kubesift_operator::admission::{self, CONTROLLERS, Mode, Rules};
 use kubesift_operator::files::WatchedFiles;
+use kubesift_operator::nodes::CollectorFlags;
 use kubesift_operator::reports::Format;
 use kubesift_operator::run::Options;
 use kubesift_operator::settings::Flags;
 use kubesift_operator::state::Files;
 
+use super::nodes::ScheduleArgs;
 use crate::Status;
 use crate::cluster::ConnectionArgs;
 use crate::setup::{CheckArgs, ExceptionArgs, RunArgs, STACK_BYTES};
@@ -40,6 +44,11 @@ pub struct Args {
     /// Further kinds to audit, such as ConfigMap,RoleBinding
     #[arg(long, env = "KUBESIFT_AUDIT_KINDS", value_name = "KIND", value_delimiter = ',')]
     audit_kinds: Vec<String>,
+
+    /// The built-in profiles to keep a ClusterComplianceReport for, or an empty value for none
+    #[arg(long, env = "KUBESIFT_COMPLIANCE_SPECS", value_name = "NAME", value_delimiter = ',')]
+    #[arg(default_value = "k8s-cis-1.23,k8s-nsa-1.0,k8s-pss-baseline-0.1,k8s-pss-restricted-0.1")]
+    compliance_specs: Vec<String>,
 
     /// The most reports to write in a second
     #[arg(long, env = "KUBESIFT_WRITE_QPS", value_name = "COUNT", default_value_t = 100)]
@@ -69,6 +78,18 @@ pub struct Args {
 
     #[command(flatten)]
     webhook: WebhookArgs,
+
+    /// An image of kubesift, to collect nodes with. Without one, none is collected
+    #[arg(long, env = "KUBESIFT_COLLECTOR_IMAGE", value_name = "IMAGE", help_heading = "Nodes")]
+    collector_image: Option<String>,
+
+    /// The Secrets to pull that image with
+    #[arg(long, env = "KUBESIFT_COLLECTOR_PULL_SECRETS", value_name = "NAME")]
+    #[arg(value_delimiter = ',', help_heading = "Nodes")]
+    collector_pull_secrets: Vec<String>,
+
+    #[command(flatten)]
+    schedule: ScheduleArgs,
 
     #[command(flatten)]
     admission: AdmissionArgs,
@@ -135,8 +156,7 @@ impl AdmissionArgs {
         // A standard is met only if all of its checks pass.
         let fail_on =
             self.fail_on.unwrap_or(if has_profile { Severity::Low } else { Severity::High });
-        let controllers = self.admission_controllers.iter().map(|user| user.trim().to_owned());
-        let controllers = controllers.filter(|user| !user.is_empty()).collect();
+        let controllers = stated(&self.admission_controllers).collect();
         Some(admission::Options {
             address: self.admission_addr.clone()?,
             certificate: self.tls_cert.clone()?,
@@ -147,6 +167,19 @@ impl AdmissionArgs {
     }
 }
 
+/// Without the blanks and empty items that a variable or a trailing comma leaves.
+fn stated<'a>(texts: impl IntoIterator<Item = &'a String>) -> impl Iterator<Item = String> {
+    texts.into_iter().map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn builtin_spec(name: String) -> Result<Arc<Spec>, Problem> {
+    Spec::builtin(&name).map(Arc::new).ok_or_else(|| {
+        let names = Vec::from_iter(Spec::builtin_names()).join("`, `");
+        Problem::new(format!("`{name}` in `--compliance-specs` is no built-in profile"))
+            .with_help(format!("use `{names}`, or create a ClusterComplianceReport of your own"))
+    })
+}
+
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     let flags = Flags {
         beside_trivy_operator: args.beside_trivy_operator,
@@ -154,6 +187,14 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         report_on_owner: args.report_on == ReportOn::Owner,
         audit_kinds: args.audit_kinds.clone(),
         namespaced_exception_checks: args.connection.namespaced_exception_checks.clone(),
+        collector: CollectorFlags {
+            image: stated(&args.collector_image).next(),
+            pull_secrets: stated(&args.collector_pull_secrets).collect(),
+            ..args.schedule.flags()
+        },
+        compliance_specs: stated(&args.compliance_specs)
+            .map(builtin_spec)
+            .collect::<Result<_, _>>()?,
         write_qps: args.write_qps,
         webhook_qps: args.webhook.webhook_qps,
         webhook_buffer_bytes: usize::from(args.webhook.webhook_buffer_mib).saturating_mul(1 << 20),

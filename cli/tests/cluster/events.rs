@@ -98,8 +98,8 @@ fn a_flood_in_a_namespace_that_is_deleted_causes_few_failures_and_ends() -> Resu
     let namespace = format!("/api/v1/namespaces/{}", rig.namespace);
     wait_for("the namespace to go", || rig.plane.get(&namespace).err())?;
     operator.settle()?;
-    // A cluster-wide exception has lost the findings that it covered there.
-    let is_other = |it: &Request| it.is_write() && it.resource != "clusterauditexceptions/status";
+    // A cluster-wide exception and the compliance reports have lost the findings that were there.
+    let is_other = |it: &Request| it.is_write() && !it.resource.ends_with("/status");
     assert_eq!(log.take()?.into_iter().find(is_other), None);
     Ok(())
 }

@@ -4,8 +4,10 @@
 mod admission;
 mod audit;
 mod chart;
+mod compliance;
 mod events;
 mod lint;
+mod nodes;
 mod operator;
 mod pod_security;
 mod report_webhook;

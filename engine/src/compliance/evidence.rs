@@ -9,16 +9,17 @@ use serde::Serialize;
 use crate::checks::CheckFailure;
 use crate::rego::{Context, Entry, Library, Limits, Machine, Program, SourceFile};
 use crate::value::{Arena, Value};
-use crate::{Catalog, CheckIndex, Checks, Finding};
+use crate::{Catalog, Check, CheckIndex, Checks, Finding};
 
 /// The folders of `subjects.rego` and of the libraries that it needs.
 const SUBJECT_MODULES: [&str; 3] =
     ["profiles/", "kubesift/lib/controlplane/", "kubesift/lib/workload/"];
 
 /// The entry points of that program, and the number of each.
-const SUBJECT_RULES: [&str; 2] = ["conditional", "present"];
+const SUBJECT_RULES: [&str; 3] = ["conditional", "present", "on_every_node"];
 const CONDITIONAL: usize = 0;
 const PRESENT: usize = 1;
+const ON_EVERY_NODE: usize = 2;
 
 /// How a check or a control came out. Of several, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -84,6 +85,11 @@ pub struct Evidence {
 impl Evidence {
     pub fn iter(&self) -> impl Iterator<Item = (CheckIndex, Outcome)> {
         (0..).zip(&self.by_check).filter_map(|(index, &own)| Some((CheckIndex(index), own?)))
+    }
+
+    /// None if the check does not concern the object.
+    pub fn outcome(&self, check: CheckIndex) -> Option<Outcome> {
+        self.by_check[check.0 as usize]
     }
 
     /// Takes in the object's findings as exceptions and owners left them. A check whose findings
@@ -173,6 +179,23 @@ impl Assessor {
             by_check[check.0 as usize] = Some(outcome);
         }
         Evidence { by_check, is_node: kind == "NodeInfo" }
+    }
+
+    /// The evidence of an object of this kind that could not be read.
+    pub fn unread(&self, kind: &str) -> Evidence {
+        let concerns = |check: &Check| check.enabled && check.applies_to(kind);
+        let outcomes =
+            self.catalog.iter().map(|(_, it)| concerns(it).then_some(Outcome::NotAssessed));
+        Evidence { by_check: outcomes.collect(), is_node: false }
+    }
+
+    /// The evidence of a node that could not be read, and has none of a control plane's files.
+    pub fn unread_worker(&self) -> Evidence {
+        let (mut evidence, common) = (self.unread("NodeInfo"), self.named_by(ON_EVERY_NODE, None));
+        for ((index, check), outcome) in self.catalog.iter().zip(&mut evidence.by_check) {
+            outcome.take_if(|_| check.builtin && !common.contains(&index));
+        }
+        evidence
     }
 
     /// The built-in checks that a rule of `subjects.rego` names; none if it does not run.

@@ -94,6 +94,18 @@ impl Spec {
         })
     }
 
+    /// A copy of a built-in spec, as trivy-operator's chart leaves in a cluster, with our checks
+    /// for its controls. Any other spec stays as it is.
+    pub fn mended(mut self) -> Self {
+        let ours = Self::builtin(&self.id).filter(|ours| ours.id.eq_ignore_ascii_case(&self.id));
+        for Control { id, checks, .. } in ours.unwrap_or_default().controls {
+            if let Some(control) = self.controls.iter_mut().find(|control| control.id == id) {
+                control.checks = checks;
+            }
+        }
+        self
+    }
+
     /// The names of the checks of all its controls, with repeats.
     pub fn check_names(&self) -> impl Iterator<Item = &str> {
         self.controls.iter().flat_map(|control| &control.checks).map(String::as_str)

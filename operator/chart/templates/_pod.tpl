@@ -19,6 +19,20 @@
 {{- toJson $files }}
 {{- end }}
 
+{{- define "kubesift.image" -}}
+{{- with .Values.image }}{{ print .repository (empty .digest | ternary ":" "@") (coalesce .digest .tag $.Chart.AppVersion) }}{{ end }}
+{{- end }}
+
+{{/* Not empty if nodes are collected. */}}
+{{- define "kubesift.collects" -}}
+{{- if .Values.nodeCollector.enabled }}true{{ end }}
+{{- end }}
+
+{{/* Not empty if compliance is ours to report. */}}
+{{- define "kubesift.assesses" -}}
+{{- if and .Values.compliance.enabled (eq .Values.mode "standalone") (has "trivy" .Values.reports.formats) }}true{{ end }}
+{{- end }}
+
 {{/* The part of a Pod's spec that is the same in our Deployment and in trivy-operator's. */}}
 {{- define "kubesift.pod" -}}
 {{- $files := include "kubesift.files" . | fromJson }}
@@ -30,10 +44,8 @@
 {{- range .Values.customKinds }}{{ $kinds = append $kinds .kind }}{{ end -}}
 containers:
   - name: kubesift
-    {{- with .Values.image }}
-    image: {{ print .repository (empty .digest | ternary ":" "@") (coalesce .digest .tag $.Chart.AppVersion) | quote }}
-    imagePullPolicy: {{ .pullPolicy }}
-    {{- end }}
+    image: {{ include "kubesift.image" . | quote }}
+    imagePullPolicy: {{ .Values.image.pullPolicy }}
     args:
       - operator
       {{- /* Even one replica overlaps with its successor in a rolling update. */}}
@@ -45,6 +57,15 @@ containers:
       - --write-qps={{ int .Values.reports.writeQPS }}
       {{- if not $isAlone }}
       - --beside-trivy-operator
+      {{- end }}
+      {{- if include "kubesift.assesses" . }}
+      - --compliance-specs={{ join "," .Values.compliance.specs }}
+      {{- end }}
+      {{- if include "kubesift.collects" . }}
+      - {{ print "--collector-image=" (include "kubesift.image" .) | quote }}
+      {{- range .Values.imagePullSecrets }}
+      - {{ print "--collector-pull-secrets=" .name | quote }}
+      {{- end }}
       {{- end }}
       {{- with $kinds }}
       - {{ print "--audit-kinds=" (join "," .) | quote }}
@@ -85,6 +106,14 @@ containers:
     {{- end }}
     env:
       - {name: OPERATOR_NAMESPACE, value: {{ quote .Release.Namespace }}}
+      {{- if not .Values.compliance.enabled }}
+      - {name: OPERATOR_CLUSTER_COMPLIANCE_ENABLED, value: "false"}
+      {{- end }}
+      {{- /* As variables, these reach `kubesift nodes` in the same container too. */}}
+      - {name: KUBESIFT_COLLECT_EVERY, value: {{ quote .Values.nodeCollector.every }}}
+      {{- with .Values.nodeCollector.nodeSelector }}
+      - {name: KUBESIFT_NODE_SELECTOR, value: {{ quote . }}}
+      {{- end }}
       {{- with .Values.targetNamespaces }}
       - {name: OPERATOR_TARGET_NAMESPACES, value: {{ join "," . | quote }}}
       {{- end }}

@@ -43,7 +43,7 @@
 {{- range $values.reports.formats }}
 {{- if eq . "trivy" }}
 - apiGroups: [aquasecurity.github.io]
-  resources: [{{ $prefix }}configauditreports, {{ $prefix }}rbacassessmentreports]
+  resources: [{{ $prefix }}configauditreports, {{ $prefix }}rbacassessmentreports, {{ $prefix }}infraassessmentreports]
 {{- else if eq . "openreports" }}
 - apiGroups: [openreports.io]
   resources: [{{ $prefix }}reports]
@@ -52,6 +52,19 @@
   resources: [{{ $prefix }}policyreports]
 {{- end }}
   verbs: [list, watch, create, update, delete]
+{{- end }}
+{{- if and .isCluster (include "kubesift.collects" .root) }}
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list, watch]
+{{- end }}
+{{- if and .isCluster (include "kubesift.assesses" .root) }}
+- apiGroups: [aquasecurity.github.io]
+  resources: [clustercompliancereports]
+  verbs: [list, watch, create, patch, delete]
+- apiGroups: [aquasecurity.github.io]
+  resources: [clustercompliancereports/status]
+  verbs: [update]
 {{- end }}
 {{- if not .isCluster }}{{ include "kubesift.eventRules" . }}{{ end }}
 {{- end }}
@@ -98,6 +111,19 @@ subjects:
   resources: [configmaps]
   resourceNames: [trivy-operator-trivy-config, trivy-operator-policies-config]
   verbs: [list, watch]
+{{- if include "kubesift.collects" . }}
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [trivy-operator]
+  verbs: [list, watch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list, watch]
+# kubesift:ignore:KSV-0048 The node collector runs as Jobs, in this namespace alone.
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list, watch, create, delete]
+{{- end }}
 {{- /* RBAC cannot confine `create` to a name. */}}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]

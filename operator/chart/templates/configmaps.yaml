@@ -2,11 +2,14 @@
 {{- range $flag, $files := include "kubesift.files" . | fromJson }}
   {{- $_ := set $maps (print (include "kubesift.name" $) "-" $flag) $files }}
 {{- end }}
+{{- $config := deepCopy (.Values.trivyOperator.config | default dict) }}
+{{- with .Values.nodeCollector.tolerations }}{{ $_ := set $config "nodeCollector.tolerations" (toJson .) }}{{ end }}
+{{- with .Values.nodeCollector.excludeNodes }}{{ $_ := set $config "nodeCollector.excludeNodes" . }}{{ end }}
 {{- with .Values.trivyOperator }}
-  {{- if and (or .config .trivyConfig .policiesConfig) (ne $.Values.mode "standalone") }}
-    {{- fail "beside trivy-operator its ConfigMaps are its own: move `config`, `trivyConfig` and `policiesConfig` to its chart's values" }}
+  {{- if and (or $config .trivyConfig .policiesConfig) (ne $.Values.mode "standalone") }}
+    {{- fail "beside trivy-operator its ConfigMaps are its own: move `config`, `trivyConfig`, `policiesConfig`, `nodeCollector.tolerations` and `nodeCollector.excludeNodes` to its chart's values" }}
   {{- end }}
-  {{- with .config }}
+  {{- with $config }}
     {{- /* In a ConfigMap that lacks this key, passes would be recorded too. */}}
     {{- $_ := set $maps "trivy-operator" (mergeOverwrite (dict "report.recordFailedChecksOnly" true) .) }}
   {{- end }}

@@ -5,9 +5,19 @@ const LABEL_LIMIT: usize = 63;
 
 /// `<kind>-<name>`, or `<kind>-<hash>` where that would be no DNS label.
 pub fn report_name(kind: &str, name: &str) -> String {
+    name_with(b"-", kind, name)
+}
+
+/// The names of infra reports may have dots, as nodes' often do.
+pub fn infra_report_name(kind: &str, name: &str) -> String {
+    name_with(b"-.", kind, name)
+}
+
+fn name_with(marks: &[u8], kind: &str, name: &str) -> String {
     let kind = kind.to_ascii_lowercase();
     let plain = format!("{kind}-{name}");
-    let is_dns = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    let is_dns =
+        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || marks.contains(&byte);
     if is_label_value(&plain) && plain.bytes().all(is_dns) {
         plain
     } else {
@@ -44,6 +54,7 @@ mod tests {
             "clusterrole-6f69bb5b79"
         );
         assert_eq!(hash("aks-connect-34676365-vmss000000"), "647fddb8f4");
+        assert_eq!(infra_report_name("Node", "ip-1.ec2.internal"), "node-ip-1.ec2.internal");
         for unfit in ["a.b", "Upper", &"x".repeat(60)] {
             assert_eq!(report_name("Pod", unfit), format!("pod-{}", hash(unfit)));
         }

@@ -6,7 +6,10 @@ use serde::de::DeserializeSeed;
 use serde_json::Value as Json;
 
 use super::{MANAGED_BY, ReportKind, trivy};
+use crate::nodes::job;
 use crate::settings::Settings;
+
+const OUR_ANNOTATIONS: [&str; 2] = [trivy::NAME_KEY, job::ANNOTATION];
 
 #[derive(Clone, Debug)]
 pub struct Stored {
@@ -80,12 +83,12 @@ impl<'a> Parts<'a> {
             keep(report, &|key| !matches!(key, "apiVersion" | "kind" | "metadata" | "report")),
             keep(report.field("report").unwrap_or(Value::Null), &|key| key != trivy::TIMESTAMP),
             keep(metadata("labels"), &|key| is_our_label(key, settings)),
-            keep(metadata("annotations"), &|key| key == trivy::NAME_KEY),
+            keep(metadata("annotations"), &|key| OUR_ANNOTATIONS.contains(&key)),
             metadata("ownerReferences"),
         ];
         let others = [
             ("labels", keep(metadata("labels"), &|key| !is_our_label(key, settings))),
-            ("annotations", keep(metadata("annotations"), &|key| key != trivy::NAME_KEY)),
+            ("annotations", keep(metadata("annotations"), &|key| !OUR_ANNOTATIONS.contains(&key))),
             ("finalizers", metadata("finalizers")),
         ];
         let others = others.into_iter().filter(|(_, added)| added.children().len() > 0);

@@ -1,11 +1,11 @@
 //! The body and identity labels of trivy-operator's reports. Excepted findings are left out.
 
-use kubesift_engine::{Check, Resource, Severity};
+use kubesift_engine::{Check, Container, Finding, Resource, Severity};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use super::{Content, MOST_ENTRIES, cut, naming};
+use super::{Content, MOST_ENTRIES, Topic, cut, naming};
 
 pub const TIMESTAMP: &str = "updateTimestamp";
 pub const NAME_KEY: &str = "trivy-operator.resource.name";
@@ -57,7 +57,7 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub(crate) fn new(content: &Content<'a>) -> Self {
+    pub(crate) fn new(content: &Content<'a>, topic: Topic) -> Self {
         let broken = content.broken.iter().map(|&(check, reason)| (check, None, Some(reason)));
         let failed = content.subject.findings.iter().filter(|finding| finding.exception.is_none());
         let failed = failed.map(|finding| {
@@ -66,17 +66,13 @@ impl<'a> Body<'a> {
         let passed = content.passed.iter().map(|&check| (check, None, None));
 
         let (mut summary, mut checks) = (Summary::default(), Vec::new());
-        for (check, container, message) in broken.chain(failed).chain(passed) {
+        let all = broken.chain(failed).chain(passed);
+        for (check, container, message) in all.filter(|entry| content.is_on(topic, entry.0)) {
             if message.is_some() {
                 summary.count(check.severity);
             }
             if checks.len() < MOST_ENTRIES {
-                // An entry has no field for the container, and our messages leave it to one.
-                let message = message.map(|message| match container.filter(|_| check.builtin) {
-                    Some(container) => format!("container `{}`: {}", container.name, cut(message)),
-                    None => cut(message).to_owned(),
-                });
-                checks.push(Entry::new(check, message));
+                checks.push(Entry::new(check, container, message));
             }
         }
         let version = env!("CARGO_PKG_VERSION");
@@ -97,8 +93,17 @@ impl Summary {
 }
 
 impl<'a> Entry<'a> {
+    pub(super) fn of(check: &'a Check, finding: &Finding) -> Self {
+        Self::new(check, finding.container.as_deref(), Some(&finding.message))
+    }
+
     /// A pass, if there is no message.
-    fn new(check: &'a Check, message: Option<String>) -> Self {
+    fn new(check: &'a Check, container: Option<&Container>, message: Option<&str>) -> Self {
+        // An entry has no field for the container, and our messages leave it to one.
+        let message = message.map(|message| match container.filter(|_| check.builtin) {
+            Some(container) => format!("container `{}`: {}", container.name, cut(message)),
+            None => cut(message).to_owned(),
+        });
         Self {
             check_id: check.aliases.first().unwrap_or(&check.id),
             severity: check.severity.as_str(),

@@ -4,12 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use ahash::AHashSet;
+use kubesift_engine::compliance::Outcome;
+use kubesift_engine::value::Arena;
 use kubesift_engine::{Audited, ExceptionFormat, Finding};
 
 use super::judge::Place;
 use super::snapshot::Snapshot;
 use super::{Id, State};
-use crate::reports::Content;
+use crate::nodes::NODE;
+use crate::reports::{Content, is_infra};
 
 impl State {
     /// The content of an object's reports, unless it gets none, and for each finding in it the
@@ -38,6 +41,8 @@ impl State {
             covering.extend(objects.map(|it| Id::new(it.namespace.as_deref(), &it.name)));
         }
         findings.sort_by_key(|finding| (Reverse(catalog[finding.check].severity), finding.check));
+        let for_specs =
+            findings.extract_if(.., |finding| !catalog[finding.check].enabled).collect();
 
         let mut failures = BTreeMap::new();
         let judgements = contributors.into_iter().chain([&object.judgement]);
@@ -51,7 +56,14 @@ impl State {
         if self.settings.record_passes {
             let fired = findings.iter().map(|finding| finding.check);
             let fired: AHashSet<_> = fired.chain(failures.keys().copied()).collect();
-            let quiet = catalog.iter().filter(|(index, _)| !fired.contains(index));
+            let (compiled, arena) = (&snapshot.compiled, Arena::new());
+            let value = object.value(&arena);
+            let looked = compiled.assessor().evidence(compiled.evaluated(), value, &[], &[]);
+            // A worker does not pass the checks of a control plane's files, nor etcd a scheduler's.
+            let quiet = catalog.iter().filter(|(index, check)| {
+                !fired.contains(index)
+                    && (!is_infra(check) || looked.outcome(*index) == Some(Outcome::Passed))
+            });
             passed.extend(
                 quiet
                     .map(|(_, check)| check)
@@ -63,9 +75,15 @@ impl State {
             snapshot.compiled.unloaded.iter().filter(|(check, _)| check.applies_to(&subject.kind));
         let unloaded = unloaded.map(|(check, reason)| (check, &**reason));
         let failures = failures.into_iter().map(|(check, reason)| (&catalog[check], reason));
+        let failures = failures.filter(|(check, _)| check.enabled);
         let broken = unloaded.chain(failures).collect();
-        let subject = Audited { resource: subject.clone(), findings, ..Audited::default() };
-        Some((Content { subject, catalog, broken, passed }, covering))
+        let mut subject = Audited { resource: subject.clone(), findings, ..Audited::default() };
+        let record = self.fleet.record(id);
+        if record.is_some() {
+            // Checks and exceptions see a NodeInfo, but its report is the Node's.
+            subject.resource.kind = (*NODE.kind).into();
+        }
+        Some((Content { subject, catalog, broken, passed, for_specs, record }, covering))
     }
 }
 

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use kubesift_engine::Resource;
+use kubesift_engine::compliance::Compliance;
 
 use super::watches::Progress;
 use super::{ExceptionState, State};
-use crate::reports::{Format, ReportKind, trivy};
+use crate::reports::{Format, ReportKind, Topic, trivy};
 use crate::settings::Settings;
 
 #[derive(Debug)]
@@ -23,7 +24,10 @@ pub struct Gauges {
     pub load_errors: usize,
     /// The resources that cannot be listed.
     pub unlisted: Vec<String>,
+    /// How many nodes have each state and reason.
+    pub nodes: BTreeMap<[&'static str; 2], i64>,
     pub reports: Vec<ReportRow>,
+    pub compliance: Vec<Arc<Compliance>>,
 }
 
 /// One report in trivy-operator's format.
@@ -50,7 +54,9 @@ impl State {
             exceptions: BTreeMap::new(),
             load_errors: 0,
             unlisted: failed.map(|watch| watch.selection.kind.resource()).collect(),
+            nodes: self.fleet.counts(),
             reports: Vec::new(),
+            compliance: self.standards.results().filter(|_| with_reports).collect(),
         };
         gauges.unlisted.dedup();
         let Some(snapshot) = &self.snapshot else { return gauges };
@@ -62,10 +68,11 @@ impl State {
             let kind = address.kind;
             let content = (kind.format == Format::Trivy).then(|| self.content(subject, snapshot));
             let Some((content, _)) = content.flatten() else { continue };
-            let trivy::Body { summary, checks, .. } = trivy::Body::new(&content);
-            let with_checks = match kind.is_rbac {
-                true => self.settings.rbac_info_metrics,
-                false => self.settings.config_audit_info_metrics,
+            let trivy::Body { summary, checks, .. } = trivy::Body::new(&content, kind.topic);
+            let with_checks = match kind.topic {
+                Topic::Config => self.settings.config_audit_info_metrics,
+                Topic::Rbac => self.settings.rbac_info_metrics,
+                Topic::Infra => self.settings.infra_info_metrics,
             };
             let checks = checks.iter().filter(|_| with_checks).map(|entry| {
                 let success = if entry.success { "true" } else { "false" };

@@ -2,9 +2,10 @@
 
 use kubesift_engine::Resource;
 use kubesift_engine::policies_config::PoliciesConfig;
-use kubesift_engine::value::{Arena, Value};
+use kubesift_engine::value::Arena;
 use rayon::prelude::*;
 
+use super::fleet::{Part, Piece};
 use super::ledger::{Address, Sighting};
 use super::objects::{Namespace, Reduced};
 use super::policy::ExceptionObject;
@@ -12,9 +13,12 @@ use super::statuses::Status;
 use super::watches::{Progress, Role};
 use super::{Id, State, Target};
 use crate::api::{ApiKind, Change, WatchId};
+use crate::nodes::job::{Job, Record, Run};
+use crate::nodes::{Node, Placement};
 use crate::queue::Priority;
 use crate::reports::Stored;
-use crate::settings::Data;
+use crate::reports::compliance::Standard;
+use crate::settings::{Data, config_map_data};
 
 /// Fewer objects than this are not worth handing to another thread.
 pub(super) const OBJECTS_PER_TASK: usize = 32;
@@ -25,8 +29,10 @@ enum Arrival {
     Policies(PoliciesConfig),
     Exception(ExceptionObject, Status),
     Namespace(Namespace),
-    Report(Address, Stored),
+    Report(Address, Stored, Option<Box<Record>>),
     Object(Reduced),
+    Fleet(Box<Piece>),
+    Standard(Box<Standard>),
 }
 
 impl State {
@@ -53,7 +59,7 @@ impl State {
                     let is_new = watch.progress == Progress::Listed && self.is_ready();
                     self.put(id, arrival, in_list, is_new);
                 }
-                (Change::Deleted(_), Some((id, Arrival::Report(_, last)))) => {
+                (Change::Deleted(_), Some((id, Arrival::Report(_, last, _)))) => {
                     if self.ledger.remove(id, Some(&last)) {
                         watch.members.remove(&id);
                         self.due.push((Target::Report(id), Priority::Fresh));
@@ -105,6 +111,19 @@ impl State {
         Some(match role {
             Role::AuditConfig => (by_name, Arrival::AuditConfig(config_map_data(object))),
             Role::Policies => (by_name, Arrival::Policies(PoliciesConfig::of_object(object))),
+            Role::Fleet(part) => {
+                let name = resource.name.clone();
+                let piece = match part {
+                    Part::Settings => Piece::Settings(Placement::of(&config_map_data(object))),
+                    Part::Nodes => Piece::Node(Node::of(object, resource)),
+                    Part::Jobs => Piece::Job(Job::of(object, &resource)?),
+                    Part::Pods => Piece::Run(Run::of(object, resource)?),
+                };
+                (piece.id(&name), Arrival::Fleet(piece.into()))
+            }
+            Role::Standards => {
+                (by_name, Arrival::Standard(Standard::of(object, resource, arena).into()))
+            }
             _ if !self.settings.selects(namespace) => return None,
             Role::Namespaces => (by_name, Arrival::Namespace(Namespace::of(object, resource))),
             Role::Exceptions(kind) => {
@@ -114,7 +133,9 @@ impl State {
             Role::Reports(kind) => {
                 let address = Address { kind, namespace: resource.namespace, name: resource.name };
                 let stored = Stored::of(object, kind, &self.settings, arena);
-                (address.id(), Arrival::Report(address, stored))
+                let is_of_use = kind.is_for_nodes() && self.settings.collects_nodes();
+                let record = is_of_use.then(|| Record::of(object)).flatten();
+                (address.id(), Arrival::Report(address, stored, record.map(Box::new)))
             }
             Role::Objects(kind) => {
                 let id = Id::new(namespace, resource.uid.as_deref()?);
@@ -138,7 +159,12 @@ impl State {
                 self.objects.set_namespace(id, Some(namespace));
                 self.publish_namespace(id);
             }
-            Arrival::Report(address, stored) => {
+            Arrival::Fleet(piece) => self.fleet.put(id, *piece),
+            Arrival::Standard(stored) => self.set_standard(id, Some(*stored), in_list),
+            Arrival::Report(address, stored, record) => {
+                if let Some(record) = record {
+                    self.fleet.restore(*record, in_list);
+                }
                 let sighting = if in_list { Sighting::Listed } else { Sighting::Newer };
                 self.ledger.put(address, stored, sighting);
                 self.due.push((Target::Report(id), priority));
@@ -154,6 +180,8 @@ impl State {
         match role {
             Role::AuditConfig => self.sources.set_audit_config(Data::new()),
             Role::Policies => self.sources.set_policies(PoliciesConfig::default()),
+            Role::Fleet(part) => self.fleet.remove(*part, id),
+            Role::Standards => self.set_standard(id, None, true),
             Role::Exceptions(_) => {
                 self.sources.set_exception(id, None);
                 self.statuses.remove(id);
@@ -176,16 +204,17 @@ impl State {
 
     /// A watch has begun to fail, or works again.
     fn availability_changed(&mut self, role: &Role) {
+        self.fleet.review_all();
+        self.standards.touch();
         match role {
+            Role::Standards => {
+                let all = self.standards.ids().map(Target::Compliance);
+                self.due.extend(all.map(|target| (target, Priority::Bulk)));
+            }
             Role::Policies => self.sources.touch(true),
             Role::Reports(_) => self.review_reports(),
             Role::Namespaces | Role::Objects(_) => self.objects.mark_all(false),
-            Role::AuditConfig | Role::Exceptions(_) => {}
+            Role::AuditConfig | Role::Exceptions(_) | Role::Fleet(_) => {}
         }
     }
-}
-
-fn config_map_data(config_map: Value<'_>) -> Data {
-    let pairs = config_map.field("data").into_iter().flat_map(Value::children);
-    pairs.filter_map(|(key, value)| Some((key.as_str()?.into(), value.as_str()?.into()))).collect()
 }

@@ -107,8 +107,8 @@ impl State {
             };
             let former = std::mem::replace(&mut object.judgement, judgement);
             let (place, joined) = (object.judgement.place, object.judgement.contributes_to());
-            let is_relabelled = std::mem::take(&mut object.has_new_labels);
-            if former == object.judgement && !is_relabelled {
+            let has_new_facts = std::mem::take(&mut object.has_new_facts);
+            if former == object.judgement && !has_new_facts {
                 continue;
             }
             if let Place::Waiting(until) = former.place {
@@ -182,7 +182,7 @@ impl State {
         {
             Place::Unchanged
         } else if facts.is_skipped
-            || !snapshot.scope.has_kind(&facts.resource.kind)
+            || !(snapshot.scope.has_kind(&facts.resource.kind) || self.fleet.record(id).is_some())
             || matches!(&*facts.resource.kind, "Deployment" | "DeploymentConfig") && !on_owner
         {
             Place::Nowhere

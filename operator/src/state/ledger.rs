@@ -15,6 +15,7 @@ use super::snapshot::Snapshot;
 use super::watches::Role;
 use super::{Id, State, Target, Write, news};
 use crate::api::Method;
+use crate::nodes::NODE;
 use crate::queue::Priority;
 use crate::reports::{ReportKind, Stored, naming};
 use crate::settings::Settings;
@@ -76,7 +77,7 @@ pub(super) struct Ledger {
 }
 
 /// Resource versions are decimal numbers of any length.
-fn compare_versions(a: &str, b: &str) -> Ordering {
+pub(super) fn compare_versions(a: &str, b: &str) -> Ordering {
     (a.len(), a).cmp(&(b.len(), b))
 }
 
@@ -175,16 +176,21 @@ impl State {
                     return Default::default();
                 };
                 let subject = &content.subject.resource;
-                let reports = ReportKind::all_for(subject, &self.settings).map(|kind| {
+                let reports = content.kinds(&self.settings).map(|kind| {
                     let draft = kind.draft("", &content, &self.settings);
                     (Address::usual(kind, subject), Stored::digest_of(&draft, &self.settings))
                 });
                 let known = self.objects.get(id).and_then(|object| object.failing.as_deref());
-                (Vec::from_iter(reports), covering, Some(news::compare(&content, known)))
+                let is_assessed = self.standards.is_in_use();
+                let evidence = is_assessed.then(|| self.evidence(id, &content, snapshot)).flatten();
+                (Vec::from_iter(reports), covering, Some(news::compare(&content, known)), evidence)
             })
             .collect();
 
-        for ((subject, priority), (reports, covering, news)) in subjects.into_iter().zip(drafts) {
+        for ((subject, priority), (reports, covering, news, evidence)) in
+            subjects.into_iter().zip(drafts)
+        {
+            self.standards.assess(subject, evidence);
             if let Some((object, (failing, event))) = self.objects.get_mut(subject).zip(news) {
                 object.failing = Some(failing);
                 self.events.extend(event);
@@ -203,7 +209,7 @@ impl State {
             // It may have a report from before we started, which it should now lose.
             let resource = self.objects.get(subject).map(|object| &object.facts.resource);
             let usual = resource.filter(|_| slots.is_empty()).into_iter().flat_map(|resource| {
-                let kinds = ReportKind::all_for(resource, &self.settings);
+                let kinds = ReportKind::possible(resource, &self.settings);
                 kinds.map(|kind| Address::usual(kind, resource).id())
             });
             let touched = usual.chain(slots.iter().chain(&former.slots).copied());
@@ -220,8 +226,8 @@ impl State {
     /// name an object after another's hash.
     fn address_for(&self, subject: Id, usual: Address, held: &[Id]) -> Address {
         let identity = |id| {
-            let Resource { api_version, name, .. } = &self.objects.get(id)?.facts.resource;
-            Some((api_version, name))
+            let Resource { api_version, kind, name, .. } = &self.objects.get(id)?.facts.resource;
+            Some((api_version, kind, name))
         };
         // One of the same name is its predecessor, whose deletion we are about to see.
         let is_rival = |other| identity(other).is_some_and(|it| Some(it) != identity(subject));
@@ -280,6 +286,13 @@ impl State {
             && match (slot.owner().and_then(|id| self.objects.get(id)), &stored.owner) {
                 (Some(object), _) => {
                     !matches!(object.judgement.place, Place::Unchanged | Place::Waiting(_))
+                }
+                (None, Some(owner))
+                    if *owner.kind == NODE.kind
+                        && slot.address.kind.is_for_nodes()
+                        && self.settings.collects_nodes() =>
+                {
+                    self.fleet.is_out_of_scope(&owner.name)
                 }
                 (None, Some(owner)) => self.watches.progress_of(&owner.kind).is_none(),
                 (None, None) => true,

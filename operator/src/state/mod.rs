@@ -7,11 +7,15 @@
 //!          └─ statuses ◀── how many findings each covers ┘ ─────────────▶ status writes
 //! ```
 //!
+//! The `fleet` writes Jobs and turns their results into objects, and `standards` sums up every
+//! report's content for the compliance statuses.
+//!
 //! Its driver passes changes to [`State::apply`], then calls [`State::settle`], and again at
 //! [`State::wake_at`]. That yields watches to start and stop, and the targets that may need a
 //! write. [`State::write`] says which write, if any, when a target's turn comes.
 
 mod content;
+mod fleet;
 mod gauges;
 mod intake;
 mod judge;
@@ -20,6 +24,7 @@ mod news;
 mod objects;
 mod policy;
 mod snapshot;
+mod standards;
 mod statuses;
 mod stops;
 #[cfg(test)]
@@ -30,6 +35,7 @@ mod watches;
 use std::sync::Arc;
 
 use ahash::AHashMap;
+use fleet::Fleet;
 pub use gauges::{Gauges, ReportRow};
 use jiff::Timestamp;
 use kubesift_engine::Digest;
@@ -39,6 +45,7 @@ use objects::Objects;
 pub use policy::Files;
 use policy::Sources;
 use snapshot::Snapshot;
+use standards::Standards;
 use statuses::Statuses;
 pub use statuses::{ExceptionState, ExceptionStatus};
 pub(crate) use view::{Owner, Policy, View};
@@ -66,6 +73,9 @@ impl Id {
 pub enum Target {
     Report(Id),
     Status(Id),
+    /// A node's collector.
+    Job(Id),
+    Compliance(Id),
 }
 
 /// A request that brings a target up to date.
@@ -101,6 +111,8 @@ pub struct State {
     objects: Objects,
     ledger: Ledger,
     statuses: Statuses,
+    fleet: Fleet,
+    standards: Standards,
     /// The objects whose reports must be drafted again.
     redraft: AHashMap<Id, Priority>,
     due: Vec<(Target, Priority)>,
@@ -113,17 +125,21 @@ impl State {
     pub fn new(settings: Arc<Settings>, served: Vec<ApiKind>, files: Files) -> Self {
         let mut watches = Watches::default();
         watches.start_fixed(&settings);
+        let (standards, mut sources) = (Standards::new(&settings), Sources::new(files));
+        sources.set_spec_checks(standards.check_names());
         Self {
             settings,
             served,
             cache: Cache::new(0),
             watches,
-            sources: Sources::new(files),
+            sources,
             snapshot: None,
             pending: None,
             objects: Objects::default(),
             ledger: Ledger::default(),
             statuses: Statuses::default(),
+            fleet: Fleet::default(),
+            standards,
             redraft: AHashMap::new(),
             due: Vec::new(),
             events: Vec::new(),
@@ -146,6 +162,7 @@ impl State {
         self.refresh_snapshot(now);
         self.publish_blind_spots();
         if let Some(snapshot) = self.snapshot.clone() {
+            self.review_fleet(now);
             self.objects.evaluate(&snapshot, &self.cache, now);
             let mut stopped = snapshot.stopped();
             self.judge(&snapshot, now);
@@ -157,6 +174,7 @@ impl State {
             self.draft_reports(&snapshot);
             if self.is_current() {
                 self.statuses.collect_due(&snapshot, now, &mut self.due);
+                self.review_standards(&snapshot, now);
             }
         }
         let (due, events) = (std::mem::take(&mut self.due), std::mem::take(&mut self.events));
@@ -165,13 +183,20 @@ impl State {
 
     /// When [`State::settle`] has work even if nothing changes. None at rest.
     pub fn wake_at(&self) -> Option<Timestamp> {
-        let statuses = self.statuses.wake_at().filter(|_| self.is_current());
-        [self.sources.wake_at(), self.objects.wake_at(), statuses].into_iter().flatten().min()
+        let statuses = [self.statuses.wake_at(), self.standards.wake_at()];
+        let statuses = statuses.into_iter().filter(|_| self.is_current());
+        let others = [self.sources.wake_at(), self.objects.wake_at(), self.fleet.wake_at()];
+        statuses.chain(others).flatten().min()
     }
 
     /// Every target, for a replica that has just begun to lead.
     pub fn targets(&self) -> impl Iterator<Item = Target> {
-        self.ledger.ids().map(Target::Report).chain(self.statuses.ids().map(Target::Status))
+        self.ledger
+            .ids()
+            .map(Target::Report)
+            .chain(self.statuses.ids().map(Target::Status))
+            .chain(self.fleet.ids().map(Target::Job))
+            .chain(self.standards.ids().map(Target::Compliance))
     }
 
     /// The request that the target needs now, if any.
@@ -180,6 +205,8 @@ impl State {
         match target {
             Target::Report(id) => self.report_write(id, snapshot, now),
             Target::Status(id) => self.statuses.write(id, snapshot).filter(|_| self.is_current()),
+            Target::Job(id) => self.job_write(id),
+            Target::Compliance(id) => self.standard_write(id, now),
         }
     }
 
@@ -193,6 +220,8 @@ impl State {
                 }
             }
             Target::Status(id) => self.statuses.written(id, write),
+            Target::Job(id) => self.job_written(id, write, answer),
+            Target::Compliance(id) => self.standard_written(id, write, answer),
         }
     }
 

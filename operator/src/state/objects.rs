@@ -20,6 +20,7 @@ use super::snapshot::Snapshot;
 use super::stops::evaluate_without;
 use crate::api::ApiKind;
 use crate::cluster::is_idle_revision;
+use crate::nodes::job;
 use crate::queue::Priority;
 use crate::settings::Settings;
 
@@ -72,9 +73,10 @@ impl Reduced {
         let metadata = object.field("metadata").unwrap_or(Value::Null);
         let annotation = |key| metadata.at(&["annotations", key]).and_then(Value::as_str);
         let label = |key| resource.labels.get(key);
-        // Anyone can set these, so they count only where trivy-operator's own scan Jobs run.
+        // Anyone can set these, so they count only where our own Jobs and trivy-operator's run.
         let is_tooling = || match label("app.kubernetes.io/managed-by") {
             Some("trivy-operator" | "KubeEnforcer") => true,
+            Some("kubesift") if label(job::LABEL).is_some() => true,
             None if label("app") == Some("kube-bench") => true,
             _ => annotation("control-plane.alpha.kubernetes.io/leader").is_some(),
         };
@@ -118,8 +120,9 @@ pub(super) struct Object {
     pub controller: Option<Id>,
     pub cached: Option<Cached>,
     pub judgement: Judgement,
-    /// Reports copy labels, so they may change though the judgement does not.
-    pub has_new_labels: bool,
+    /// Reports copy labels and compliance counts passes, so both may change though the judgement
+    /// does not.
+    pub has_new_facts: bool,
     /// None until the first report of one that was there before us.
     pub failing: Option<Failing>,
 }
@@ -254,12 +257,12 @@ impl Objects {
                     self.unchanged += 1;
                     return;
                 }
-                known.has_new_labels |= known.facts.resource.labels != facts.resource.labels;
+                known.has_new_facts = true;
                 known.facts = facts;
                 std::mem::replace(&mut known.controller, controller)
             }
             Entry::Vacant(place) => {
-                let (cached, judgement, has_new_labels) = Default::default();
+                let (cached, judgement, has_new_facts) = Default::default();
                 let object = Object {
                     facts,
                     kept,
@@ -267,7 +270,7 @@ impl Objects {
                     controller,
                     cached,
                     judgement,
-                    has_new_labels,
+                    has_new_facts,
                     failing: is_new.then(Failing::default),
                 };
                 if let Some(namespace) = place.insert(Box::new(object)).namespace() {
@@ -329,7 +332,7 @@ impl Objects {
                 arena.reset();
                 let watched =
                     (object.value(arena), Revision { uid: id.0, generation: object.generation });
-                let (checks, stops) = (&snapshot.compiled.checks, &snapshot.stops);
+                let (checks, stops) = (snapshot.compiled.evaluated(), &snapshot.stops);
                 let run = || {
                     let namespace = object.facts.resource.namespace.as_deref();
                     let stopped = stops.in_namespace(namespace);

@@ -1,5 +1,6 @@
 //! The sources of checks and exceptions, and how a change to them takes effect.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ahash::AHashMap;
@@ -14,6 +15,7 @@ use super::snapshot::Snapshot;
 use super::watches::{Progress, Role};
 use super::{Id, State};
 use crate::api::{ApiKind, Selection};
+use crate::nodes::NODE_INFO;
 use crate::queue::Priority;
 use crate::settings::Data;
 
@@ -61,6 +63,8 @@ pub(super) struct Sources {
     pub audit_config: Data,
     pub policies: PoliciesConfig,
     pub exceptions: AHashMap<Id, ExceptionObject>,
+    /// The names of checks in compliance specs.
+    pub spec_checks: BTreeSet<String>,
     /// Whether the last snapshot is out of date, and then whether its checks may be.
     changed: Option<bool>,
     gather_until: Option<Timestamp>,
@@ -94,6 +98,12 @@ impl Sources {
 
     pub fn set_policies(&mut self, policies: PoliciesConfig) {
         if std::mem::replace(&mut self.policies, policies) != self.policies {
+            self.touch(true);
+        }
+    }
+
+    pub fn set_spec_checks(&mut self, names: BTreeSet<String>) {
+        if std::mem::replace(&mut self.spec_checks, names) != self.spec_checks {
             self.touch(true);
         }
     }
@@ -146,8 +156,8 @@ impl State {
         let is_blind = self.settings.audit_enabled && !self.watches.is_listed(&Role::Policies);
         let reused = latest.filter(|_| keeps_checks);
         let mut snapshot = Snapshot::new(&self.sources, &self.settings, reused, is_blind, now);
-        let digest = snapshot.compiled.checks.digest();
-        if let Some(same) = latest.filter(|latest| latest.compiled.checks.digest() == digest) {
+        let digest = snapshot.compiled.evaluated().digest();
+        if let Some(same) = latest.filter(|latest| latest.compiled.evaluated().digest() == digest) {
             snapshot.stops = Arc::clone(&same.stops);
         }
         for problem in &snapshot.problems {
@@ -189,6 +199,7 @@ impl State {
 
     fn reads_clock(&self, snapshot: &Snapshot) -> bool {
         self.watches.object_kinds().any(|(kind, _)| snapshot.reads_clock(&kind.kind))
+            || self.settings.collects_nodes() && snapshot.reads_clock(&NODE_INFO.kind)
     }
 
     /// Any audited workload needs all the others, as its owners or for what they add.
@@ -218,6 +229,7 @@ impl State {
         if keeps_checks {
             return;
         }
+        self.standards.start_over(snapshot.catalog());
         let wanted = self.kinds_for(&snapshot);
         let watched = self.watches.object_kinds().map(|(kind, _)| kind.clone());
         for kind in Vec::from_iter(watched.filter(|kind| !wanted.contains(kind))) {

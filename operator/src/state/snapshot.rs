@@ -1,11 +1,12 @@
 //! Checks and exceptions, compiled and immutable.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use ahash::AHashMap;
 use jiff::Timestamp;
 use kubesift_engine::checks::{self, Checks};
+use kubesift_engine::compliance::{Assessor, resolve};
 use kubesift_engine::exceptions::ExceptionSet;
 use kubesift_engine::exceptions::rego::Runaways;
 use kubesift_engine::rego::ReadSet;
@@ -36,7 +37,12 @@ pub(super) struct Snapshot {
 
 /// The checks, which an edit of an exception object leaves as it is.
 pub(super) struct Compiled {
+    /// Those of reports and admission.
     pub checks: Checks,
+    /// Those and the ones that only compliance specs need, if there are any. Its catalog differs
+    /// only in what is on.
+    wider: Option<Checks>,
+    assessor: OnceLock<Assessor>,
     problems: Vec<Problem>,
     /// A stand-in for each check that could not be loaded, and why, to fail in reports.
     pub unloaded: Vec<(Check, String)>,
@@ -67,7 +73,7 @@ impl Snapshot {
             }
         };
         let catalog = compiled.checks.catalog();
-        let mut builder = ExceptionSet::builder(catalog, now).with_checks(&compiled.checks);
+        let mut builder = ExceptionSet::builder(catalog, now).with_checks(compiled.evaluated());
         if let Some(reused) = reused {
             builder = builder.reusing(Arc::clone(reused.exceptions.rego()));
         }
@@ -112,12 +118,12 @@ impl Snapshot {
     }
 
     pub fn reads_clock(&self, kind: &str) -> bool {
-        self.compiled.checks.reads_clock(kind) || self.exceptions.rego().reads_clock(kind)
+        self.compiled.evaluated().reads_clock(kind) || self.exceptions.rego().reads_clock(kind)
     }
 
     /// What must be kept of an object of this kind.
     pub fn read_set(&self, kind: &str) -> ReadSet {
-        let mut read_set = ReadSet::clone(&self.compiled.checks.read_set(kind));
+        let mut read_set = ReadSet::clone(&self.compiled.evaluated().read_set(kind));
         read_set.union(&self.exceptions.rego().read_set(kind));
         read_set
     }
@@ -167,7 +173,26 @@ impl Compiled {
         let lost = problems.iter().chain(faults.iter().filter(|it| !is_accounted_for(it, &checks)));
         let unloaded = lost.map(|problem| (stand_in(problem, &own), describe(problem))).collect();
         problems.extend(faults.into_iter().chain(sources.policies.errors.iter().cloned()));
-        Self { checks, unloaded, problems }
+
+        let catalog = checks.catalog();
+        let named = sources.spec_checks.iter().filter_map(|name| resolve(catalog, name).ok());
+        let off = named.map(|check| &catalog[check]).filter(|check| !check.enabled);
+        let off = Vec::from_iter(off.map(|check| check.id.clone()));
+        let wider = (!off.is_empty()).then(|| {
+            own.enable.extend(off);
+            // A check that does not compile fails on each object, and so is not assessed.
+            Checks::compile(&own).0
+        });
+        Self { checks, wider, assessor: OnceLock::new(), unloaded, problems }
+    }
+
+    /// The checks that run on watched objects.
+    pub fn evaluated(&self) -> &Checks {
+        self.wider.as_ref().unwrap_or(&self.checks)
+    }
+
+    pub fn assessor(&self) -> &Assessor {
+        self.assessor.get_or_init(|| Assessor::new(self.evaluated()))
     }
 }
 

@@ -6,9 +6,11 @@ use ahash::AHashSet;
 use kubesift_engine::WORKLOAD_KINDS;
 
 use super::Id;
+use super::fleet::Part;
 use crate::api::{ApiKind, Selection, WatchId};
-use crate::reports::{REPORT_KINDS, ReportKind};
-use crate::settings::{AUDIT_CONFIG_MAP, POLICIES_CONFIG_MAP, Settings};
+use crate::nodes::{JOB, NODE, POD};
+use crate::reports::{REPORT_KINDS, ReportKind, compliance};
+use crate::settings::{AUDIT_CONFIG_MAP, POLICIES_CONFIG_MAP, STARTUP_CONFIG_MAP, Settings};
 
 static EXCEPTION_KINDS: [ApiKind; 2] = ApiKind::EXCEPTIONS;
 
@@ -27,12 +29,15 @@ pub(super) enum Role {
     Reports(&'static ReportKind),
     /// Objects to audit, or their owners.
     Objects(ApiKind),
+    Fleet(Part),
+    /// ClusterComplianceReports.
+    Standards,
 }
 
 impl Role {
     /// Whether a snapshot is made from what it watches.
     pub fn is_policy(&self) -> bool {
-        matches!(self, Self::AuditConfig | Self::Policies | Self::Exceptions(_))
+        matches!(self, Self::AuditConfig | Self::Policies | Self::Exceptions(_) | Self::Standards)
     }
 
     /// Whether other kinds' reports would be wrong without it, so that a passing fault is worth
@@ -40,7 +45,7 @@ impl Role {
     pub fn is_essential(&self) -> bool {
         match self {
             Self::Objects(kind) => WORKLOAD_KINDS.contains(&&*kind.kind),
-            Self::Reports(_) => false,
+            Self::Reports(_) | Self::Fleet(_) | Self::Standards => false,
             Self::AuditConfig | Self::Policies | Self::Exceptions(_) | Self::Namespaces => true,
         }
     }
@@ -78,11 +83,19 @@ impl Watches {
         if !settings.audit_enabled {
             return;
         }
-        for (role, name) in
-            [(Role::AuditConfig, AUDIT_CONFIG_MAP), (Role::Policies, POLICIES_CONFIG_MAP)]
-        {
-            let all = Selection::new(&ApiKind::CONFIG_MAP, Some(&settings.namespace));
-            self.start(role, Selection { name: Some(name.into()), ..all });
+        let own = |kind: &ApiKind| Selection::new(kind, Some(&settings.namespace));
+        let config_map =
+            |name: &str| Selection { name: Some(name.into()), ..own(&ApiKind::CONFIG_MAP) };
+        self.start(Role::AuditConfig, config_map(AUDIT_CONFIG_MAP));
+        self.start(Role::Policies, config_map(POLICIES_CONFIG_MAP));
+        if settings.collects_nodes() {
+            self.start(Role::Fleet(Part::Settings), config_map(STARTUP_CONFIG_MAP));
+            for (part, kind) in [(Part::Nodes, &NODE), (Part::Jobs, &JOB), (Part::Pods, &POD)] {
+                self.start(Role::Fleet(part), own(kind));
+            }
+        }
+        if settings.compliance_enabled {
+            self.start(Role::Standards, own(&compliance::KIND));
         }
         let selection = |kind| Selection::new(kind, settings.sole_namespace());
         for kind in &EXCEPTION_KINDS {

@@ -22,7 +22,7 @@ use crate::state::{State, Target, Write};
 /// How many writes of a queue may be under way.
 const AT_ONCE: usize = 8;
 
-/// Statuses have a queue of their own, so that thousands of them hold up no report.
+/// Statuses and Jobs have a queue of their own, so that thousands of them hold up no report.
 const MOST_STATUSES_PER_SECOND: u32 = 50;
 
 /// The pause after a refusal that only a person can lift, as by granting a permission.
@@ -79,7 +79,7 @@ impl Writer {
     fn queue(&mut self, target: Target) -> &mut Queue<Target> {
         match target {
             Target::Report(_) => &mut self.reports,
-            Target::Status(_) => &mut self.statuses,
+            Target::Status(_) | Target::Job(_) | Target::Compliance(_) => &mut self.statuses,
         }
     }
 
@@ -193,7 +193,8 @@ impl Writer {
                 self.failing.retain(|failing| failing.0 != kind);
                 match target {
                     Target::Report(_) => self.counters.report_writes.inc(),
-                    Target::Status(_) => self.counters.status_writes.inc(),
+                    Target::Status(_) | Target::Compliance(_) => self.counters.status_writes.inc(),
+                    Target::Job(_) => self.counters.job_writes.inc(),
                 };
                 state.written(target, &write, &String::from_utf8_lossy(&answer));
                 self.queue(target).finish(target);

@@ -1,6 +1,8 @@
 //! The state machine's promises, counted in evaluations, lists and writes.
 
 mod news;
+mod nodes;
+mod standards;
 pub mod world;
 
 use serde_json::{Value as Json, json};

@@ -8,7 +8,8 @@ use serde_json::{Value as Json, json};
 
 use crate::api::{ApiError, ApiKind, Change, Method, Selection, WatchId};
 use crate::events::Event;
-use crate::reports::REPORT_KINDS;
+use crate::nodes::NODE;
+use crate::reports::{REPORT_KINDS, compliance};
 use crate::settings::{Flags, Settings};
 use crate::state::{Files, State, WatchCommand};
 
@@ -41,7 +42,10 @@ pub struct Work {
 fn kind_of(object: &Json) -> ApiKind {
     let reports = REPORT_KINDS.iter().map(|kind| kind.api.clone());
     let kinds = ApiKind::AUDITED.into_iter().chain(ApiKind::EXCEPTIONS).chain(reports);
-    kinds.chain([ApiKind::NAMESPACE]).find(|kind| object["kind"] == *kind.kind).unwrap()
+    kinds
+        .chain([ApiKind::NAMESPACE, NODE.clone(), compliance::KIND.clone()])
+        .find(|kind| object["kind"] == *kind.kind)
+        .unwrap()
 }
 
 fn path_of(object: &Json) -> String {
@@ -171,7 +175,11 @@ impl World {
                 self.delete(stored["kind"].as_str().unwrap(), name);
                 stored
             }
-            ("PATCH", Some(mut stored)) => {
+            ("PATCH", Some(mut stored)) if !path.ends_with("/status") => {
+                stored["spec"]["compliance"] = body["spec"]["compliance"].take();
+                self.put(stored)
+            }
+            (_, Some(mut stored)) if path.ends_with("/status") => {
                 stored["status"] = body["status"].take();
                 self.put(stored)
             }

@@ -42,6 +42,14 @@ present contains id if {
 
 present contains "KSV-0125" if count(data.ksv0125.trusted_registries) > 0
 
+# The node checks that concern a worker too.
+on_every_node contains id if some id, _ in _node_settings
+
+on_every_node contains id if {
+	some id, key in _node_files
+	strings.any_prefix_match(key, ["kubelet", "kubeconfig", "certificateAuthorities"])
+}
+
 _by_program := {
 	"kube-apiserver": [
 		"KCV-0001", "KCV-0002", "KCV-0003", "KCV-0004", "KCV-0005", "KCV-0006", "KCV-0007", "KCV-0008",
