@@ -1,6 +1,7 @@
 //! The commands. Each has a file with its `Args` and a `run` that returns its [`Status`].
 
 mod audit;
+mod bench;
 mod checks;
 mod collect_node;
 mod completions;
@@ -35,6 +36,8 @@ pub enum Command {
     Eval(eval::Args),
     /// Run the `test_` rules of Rego modules
     Test(test::Args),
+    /// Measure audits of your manifests, or of a generated cluster
+    Bench(Box<bench::Args>),
     /// Print a node's file modes, owners and kubelet settings, for `audit` to read
     CollectNode(collect_node::Args),
     /// List a cluster's nodes, and whether the operator has collected each or why not
@@ -62,6 +65,7 @@ impl Command {
             Self::Explain(args) => explain::run(args, run),
             Self::Eval(args) => eval::run(args, run),
             Self::Test(args) => test::run(args, run),
+            Self::Bench(args) => bench::run(args, run),
             Self::CollectNode(args) => collect_node::run(args),
             Self::Nodes(args) => nodes::run(args, run),
             Self::Operator(args) => operator::run(args, run),

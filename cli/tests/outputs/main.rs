@@ -1,5 +1,6 @@
 //! Every output format, from reports that are built by hand and from the binary.
 
+mod bench;
 mod browser;
 mod commands;
 mod formats;
