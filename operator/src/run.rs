@@ -44,6 +44,9 @@ pub struct Options<'a> {
 
 /// Runs until SIGTERM or Ctrl-C. An error is a setting that is wrong, or no cluster to talk to.
 pub fn run(options: Options<'_>) -> Result<(), Problem> {
+    // Huge pages speed a short run up, but would keep the first audit's memory resident.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
     let counters = Counters::default();
     logs::start(counters.dropped("log", "rate_limit"));
     let runtime = crate::runtime(2)?;
