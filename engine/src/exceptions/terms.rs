@@ -59,11 +59,14 @@ pub(super) fn is_foreign(catalog: &Catalog, id: &str) -> bool {
 
 /// A date, which lapses at 00:00 UTC, or a time with its offset.
 pub(super) fn expiry(text: &str) -> Result<Timestamp, Diagnostic> {
-    let parsed = match text.as_bytes() {
+    // People write the last day of 9999 for "never", and timestamps end a day before it.
+    let within_range = text.strip_prefix("9999-12-31").map(|rest| format!("9999-12-29{rest}"));
+    let time = within_range.as_deref().unwrap_or(text);
+    let parsed = match time.as_bytes() {
         [_, _, _, _, b'-', _, _, b'-', _, _] => {
-            text.parse().and_then(|date: Date| Offset::UTC.to_timestamp(date.into())).ok()
+            time.parse().and_then(|date: Date| Offset::UTC.to_timestamp(date.into())).ok()
         }
-        [_, _, _, _, b'-', ..] => text.parse().ok(),
+        [_, _, _, _, b'-', ..] => time.parse().ok(),
         _ => None,
     };
     parsed.ok_or_else(|| {
@@ -160,4 +163,17 @@ pub(super) fn placed(
 ) -> Diagnostic {
     (fault.problem.file, fault.problem.position) = (file.cloned(), at);
     fault
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_last_day_of_9999_is_a_date() {
+        for text in ["9999-12-31", "9999-12-31T23:59:59Z", "9999-12-31T23:59:59-12:00"] {
+            assert!(expiry(text).is_ok_and(|time| date(time).starts_with("9999-12")), "{text}");
+        }
+        assert!(expiry("9999-12-311").is_err());
+    }
 }
