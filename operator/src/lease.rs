@@ -76,7 +76,11 @@ impl Election {
                 Err(error) if error.is_conflict() || announced => {}
                 Err(error) => {
                     announced = true;
-                    tracing::warn!(error = error.message, "cannot use the Lease `{}`", self.name);
+                    let help = error.is_forbidden().then_some(
+                        "grant `create`, `get` and `update` on Leases in the operator's namespace",
+                    );
+                    let name = &self.name;
+                    tracing::warn!(error = error.message, help, "cannot use the Lease `{name}`");
                 }
             }
             let is_leader = is_running(*self.term.borrow());

@@ -12,6 +12,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::registry::Registry;
 
 use crate::reports::compliance::failures;
+use crate::reports::cut;
 use crate::reports::trivy::CATEGORY;
 use crate::state::{Gauges, ReportRow};
 use crate::{admission, relay};
@@ -229,14 +230,15 @@ fn labels<'a>(
     pairs.extend([
         ("name", &*row.name),
         ("resource_kind", &subject.kind),
-        ("resource_name", &subject.name),
+        ("resource_name", cut(&subject.name)),
         ("severity", severity),
     ]);
     pairs.extend(copied.iter().map(|(name, key)| (&**name, subject.labels.get(key).unwrap_or(""))));
     pairs
 }
 
-/// A Kubernetes label's key in snake case.
+/// A Kubernetes label's key in snake case. With no prefix it might repeat one of [`labels`] or start
+/// with a digit, and Prometheus would refuse the whole scrape.
 fn label_name(prefix: &str, key: &str) -> String {
     let (mut name, mut after_lower) = (String::new(), false);
     for letter in prefix.chars().chain(key.chars()) {
@@ -245,6 +247,11 @@ fn label_name(prefix: &str, key: &str) -> String {
         }
         after_lower = letter.is_ascii_lowercase() || letter.is_ascii_digit();
         name.push(if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' });
+    }
+    let is_taken =
+        ["namespace", "name", "resource_kind", "resource_name", "severity"].contains(&&*name);
+    if is_taken || name.starts_with(|first: char| first.is_ascii_digit()) {
+        name.insert_str(0, "label_");
     }
     name
 }
@@ -257,5 +264,7 @@ mod tests {
     fn copied_labels_are_snake_cased() {
         let name = label_name("k8s_label_", "app.kubernetes.io/partOf");
         assert_eq!(name, "k8s_label_app_kubernetes_io_part_of");
+        let bare = ["team", "name", "3scale"].map(|key| label_name("", key));
+        assert_eq!(bare, ["team", "label_name", "label_3scale"]);
     }
 }

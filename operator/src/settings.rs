@@ -11,6 +11,7 @@ use kubesift_engine::{Labels, Problem, Severity, WORKLOAD_KINDS, policies_config
 
 use crate::nodes::{CollectorFlags, JobLimits};
 use crate::reports::Format;
+use crate::reports::naming::{is_label_key, is_label_value};
 
 /// Read once, at the start. Only what it says of the node collector is followed.
 pub const STARTUP_CONFIG_MAP: &str = "trivy-operator";
@@ -125,13 +126,21 @@ impl Settings {
         if switch("ALTERNATE_REPORT_STORAGE_ENABLED", false)? {
             tracing::warn!("alternate report storage is not supported: reports go to the cluster");
         }
+        let target_workloads = items("TARGET_WORKLOADS");
+        let is_workload =
+            |name: &str| WORKLOAD_KINDS.iter().any(|it| it.eq_ignore_ascii_case(name));
+        if let Some(name) = target_workloads.iter().find(|name| !is_workload(name)) {
+            let message = format!("`{name}` in `OPERATOR_TARGET_WORKLOADS` is no kind of workload");
+            let help = format!("use any of {}", WORKLOAD_KINDS.join(", "));
+            return Err(Problem::new(message).with_help(help));
+        }
         Ok(Self {
             namespace: text("NAMESPACE").unwrap_or_else(|| namespace.to_owned()),
             target_namespaces: items("TARGET_NAMESPACES"),
             excluded_namespaces: globs(&items("EXCLUDE_NAMESPACES")).map_err(|error| {
                 Problem::new(format!("`OPERATOR_EXCLUDE_NAMESPACES` is not valid: {error}"))
             })?,
-            target_workloads: items("TARGET_WORKLOADS"),
+            target_workloads,
             audit_enabled: !alone || switch("CONFIG_AUDIT_SCANNER_ENABLED", true)?,
             rbac_enabled: switch("RBAC_ASSESSMENT_SCANNER_ENABLED", true)?,
             infra_enabled: switch("INFRA_ASSESSMENT_SCANNER_ENABLED", true)?,
@@ -174,6 +183,13 @@ impl Settings {
             self.metric_label_prefix = prefix.trim().to_owned();
         }
         self.extra_labels = pairs_in(data, "report.additionalLabels")?.into_iter().collect();
+        // The API server would refuse every report.
+        let is_valid = |&(key, value): &(&str, &str)| is_label_key(key) && is_label_value(value);
+        if let Some((key, value)) = self.extra_labels.iter().find(|pair| !is_valid(pair)) {
+            let message = format!("`{key}={value}` in `report.additionalLabels` is no valid label");
+            let help = "use up to 63 letters, digits, `-`, `_` and `.` for a key and for a value";
+            return Err(Problem::new(message).with_help(help));
+        }
         Ok(())
     }
 
@@ -227,10 +243,11 @@ impl Settings {
         if is("Role") || is("ClusterRole") {
             return self.rbac_enabled;
         }
-        // trivy-operator knows a Deployment only by its ReplicaSets.
-        let is_target = |target: &String| {
-            is(target) || is("Deployment") && target.eq_ignore_ascii_case("ReplicaSet")
+        // A Deployment is reported on itself or on its ReplicaSets, so each stands for both.
+        let is_paired = |kind: &str| {
+            ["Deployment", "ReplicaSet"].iter().any(|own| own.eq_ignore_ascii_case(kind))
         };
+        let is_target = |target: &String| is(target) || is_paired(kind) && is_paired(target);
         !WORKLOAD_KINDS.into_iter().any(is)
             || self.target_workloads.is_empty()
             || self.target_workloads.iter().any(is_target)
@@ -354,6 +371,21 @@ mod tests {
         assert_eq!(scope.kinds, ["ConfigMap", "Deployment", "Pod", "ReplicaSet"]);
         assert!(scope.severities.is_empty() && scope.builtin_checks);
         assert!(settings(Flags::default(), &[("LEADER_ELECTION_ENABLED", "yes")]).is_err());
+        Ok(())
+    }
+
+    #[test]
+    fn a_setting_that_would_leave_no_report_is_refused_or_understood() -> Result<(), Problem> {
+        assert!(settings(Flags::default(), &[("TARGET_WORKLOADS", "pod,replicasets")]).is_err());
+        let mut settings = settings(Flags::default(), &[("TARGET_WORKLOADS", "deployment")])?;
+        assert!(settings.scope(&Data::new()).has_kind("ReplicaSet"));
+        let mut takes = |labels| {
+            settings.read_config_map(&data(&[("report.additionalLabels", labels)])).is_ok()
+        };
+        assert!(takes("example.com/Team=a_b, empty="));
+        for labels in ["team=a b", "=a", "a/b/c=d", "Example.com/a=b", "/a=b"] {
+            assert!(!takes(labels), "{labels}");
+        }
         Ok(())
     }
 }

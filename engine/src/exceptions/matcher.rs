@@ -33,6 +33,11 @@ impl Verdict {
     pub fn is_repeated(self) -> bool {
         self.holders != 0
     }
+
+    /// How many owners lie between the object and the nearest one that has the same finding.
+    pub fn nearest_holder(self) -> Option<usize> {
+        self.is_repeated().then(|| self.holders.trailing_zeros() as usize - 1)
+    }
 }
 
 /// Matches objects one after another, reusing its memory. Make one for each thread.

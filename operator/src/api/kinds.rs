@@ -7,7 +7,7 @@ use kubesift_engine::Problem;
 use kubesift_engine::value::{Arena, Value};
 use serde::de::DeserializeSeed;
 
-use super::{Api, ApiError, Method};
+use super::{Api, ApiError, Method, depth};
 
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 
@@ -121,10 +121,27 @@ impl ApiKind {
     /// An object of this kind as checks see it: with the `apiVersion` and `kind` that lists leave
     /// out, and without managed fields or the last-applied annotation.
     pub fn read<'a>(&self, json: &str, arena: &'a Arena) -> Result<Value<'a>, Problem> {
+        self.read_whole(json, arena).or_else(|_| {
+            let object = self.read_whole(&depth::cut(json), arena)?;
+            if depth::is_cut(&object.to_string()) {
+                return Err(self.unreadable(depth::fault()));
+            }
+            Ok(object)
+        })
+    }
+
+    /// [`ApiKind::read`], but what is nested too deep is cut. See [`depth::is_cut`].
+    pub(crate) fn read_cut<'a>(&self, json: &str, arena: &'a Arena) -> Result<Value<'a>, Problem> {
+        self.read_whole(json, arena).or_else(|_| self.read_whole(&depth::cut(json), arena))
+    }
+
+    fn unreadable(&self, reason: impl std::fmt::Display) -> Problem {
+        Problem::new(format!("cannot read one of `{}`: {reason}", self.resource()))
+    }
+
+    fn read_whole<'a>(&self, json: &str, arena: &'a Arena) -> Result<Value<'a>, Problem> {
         let object = arena.deserialize(&mut serde_json::Deserializer::from_str(json));
-        let object = object.map_err(|error| {
-            Problem::new(format!("cannot read one of `{}`: {error}", self.resource()))
-        })?;
+        let object = object.map_err(|error| self.unreadable(error))?;
         let metadata = object.field("metadata").unwrap_or(Value::Object(&[]));
         let metadata = metadata.children().filter_map(|(key, value)| match key.as_str() {
             Some("managedFields") => None,
@@ -230,6 +247,17 @@ mod tests {
             read(&format!(r#""{LAST_APPLIED}": "{{}}", "a": "b""#)),
             r#"{"apiVersion":"v1","kind":"ConfigMap","metadata":{"annotations":{"a":"b"}}}"#
         );
+    }
+
+    #[test]
+    fn only_managed_fields_may_be_nested_too_deep() {
+        let (arena, deep) = (Arena::new(), "[".repeat(200) + &"]".repeat(200));
+        let read = |key| {
+            let json = format!(r#"{{"metadata": {{"{key}": {deep}}}}}"#);
+            ApiKind::CONFIG_MAP.read(&json, &arena).map(drop).map_err(|problem| problem.message)
+        };
+        assert_eq!(read("managedFields"), Ok(()));
+        assert!(read("other").unwrap_err().contains("nested deeper"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! Requests to the API server, as raw JSON: one path serves every kind.
 
+pub(crate) mod depth;
 mod error;
 mod kinds;
 mod list;

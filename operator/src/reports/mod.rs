@@ -3,6 +3,7 @@
 pub mod compliance;
 pub mod naming;
 mod open;
+mod size;
 mod stored;
 pub(crate) mod trivy;
 
@@ -12,6 +13,8 @@ use std::str::FromStr;
 use kubesift_engine::report::openreports;
 use kubesift_engine::{Audited, Catalog, Check, Finding, Resource, WORKLOAD_KINDS};
 use serde_json::{Value as Json, json};
+use size::MOST_ENTRIES;
+pub(crate) use size::cut;
 pub(crate) use stored::Stored;
 
 use crate::api::ApiKind;
@@ -19,12 +22,6 @@ use crate::nodes::job::{self, Record};
 use crate::settings::Settings;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
-
-/// With [`LONGEST_MESSAGE`], keeps a report within what etcd stores. Summaries count every finding.
-const MOST_ENTRIES: usize = 500;
-
-/// In bytes.
-const LONGEST_MESSAGE: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -133,6 +130,8 @@ pub(crate) struct Content<'a> {
     pub for_specs: Vec<Finding>,
     /// What a node's report is made from, and keeps for the next operator.
     pub record: Option<&'a Record>,
+    /// Whether the object outlasts its own deletion.
+    pub is_terminating: bool,
 }
 
 impl Content<'_> {
@@ -219,25 +218,28 @@ impl ReportKind {
             .chain(settings.extra_labels.iter())
             .chain([(MANAGED_BY, self.manager())])
             .collect();
-        let mut metadata = json!({
-            "name": name,
-            "labels": labels,
-            "ownerReferences": [{
+        let mut metadata = json!({"name": name, "labels": labels});
+        // The garbage collector would undo a reference to what it is deleting, again and again, and
+        // a Role's name may be too long to store. Such reports are left for us to delete.
+        if !content.is_terminating && cut(&subject.name).len() == subject.name.len() {
+            metadata["ownerReferences"] = json!([{
                 "apiVersion": subject.api_version,
                 "kind": subject.kind,
                 "name": subject.name,
                 "uid": subject.uid,
                 "controller": true,
                 "blockOwnerDeletion": false,
-            }],
-        });
+            }]);
+        }
         if let Some(namespace) = &subject.namespace {
             metadata["namespace"] = json!(namespace);
         }
         let mut report = match self.format {
             Format::Trivy => {
                 trivy::identify(subject, &mut metadata);
-                json!({"report": trivy::Body::new(content, self.topic)})
+                let mut report = json!({"report": trivy::Body::new(content, self.topic)});
+                report["report"]["checks"].as_array_mut().into_iter().for_each(size::fit);
+                report
             }
             Format::OpenReports => open::body(content, openreports::Api::OpenReports),
             Format::WgPolicy => open::body(content, openreports::Api::WgPolicy),
@@ -257,8 +259,4 @@ impl ReportKind {
             draft["report"][trivy::TIMESTAMP] = format!("{now:.0}").into();
         }
     }
-}
-
-pub(crate) fn cut(message: &str) -> &str {
-    &message[..message.floor_char_boundary(LONGEST_MESSAGE)]
 }

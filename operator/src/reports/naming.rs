@@ -35,6 +35,14 @@ pub fn hash(text: &str) -> String {
         .collect()
 }
 
+pub fn is_label_key(key: &str) -> bool {
+    let (prefix, name) = key.split_once('/').map_or((None, key), |it| (Some(it.0), it.1));
+    let is_name = |text: &str| !text.is_empty() && is_label_value(text);
+    let is_dns =
+        |part: &str| is_name(part) && !part.contains(|c: char| c == '_' || c.is_uppercase());
+    is_name(name) && prefix.is_none_or(|prefix| prefix.split('.').all(is_dns))
+}
+
 pub fn is_label_value(text: &str) -> bool {
     let ends = [text.bytes().next(), text.bytes().next_back()];
     text.len() <= LABEL_LIMIT

@@ -3,7 +3,7 @@
 use kubesift_engine::report::openreports::{Api, PolicyReport};
 use serde_json::{Value as Json, json};
 
-use super::{Content, MOST_ENTRIES, cut};
+use super::{Content, size};
 
 pub(super) fn body(content: &Content<'_>, api: Api) -> Json {
     let mut report = PolicyReport::of(api, content.catalog, &content.subject);
@@ -14,16 +14,8 @@ pub(super) fn body(content: &Content<'_>, api: Api) -> Json {
     if let Some(results) = report["results"].as_array_mut() {
         // Errors, then failures, then skips.
         results.sort_by(|a, b| a["result"].as_str().cmp(&b["result"].as_str()));
-        results.truncate(MOST_ENTRIES);
-        results.iter_mut().for_each(cut_texts);
+        size::fit(results);
     }
+    size::cut_texts(&mut report["scope"]);
     report
-}
-
-fn cut_texts(value: &mut Json) {
-    match value {
-        Json::String(text) => text.truncate(cut(text).len()),
-        Json::Object(fields) => fields.values_mut().for_each(cut_texts),
-        _ => {}
-    }
 }

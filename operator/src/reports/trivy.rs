@@ -126,6 +126,6 @@ pub(super) fn identify(subject: &Resource, metadata: &mut Json) {
         labels[NAME_KEY] = json!(subject.name);
     } else {
         labels["trivy-operator.resource.name-hash"] = naming::hash(&subject.name).into();
-        metadata["annotations"] = json!({NAME_KEY: subject.name});
+        metadata["annotations"] = json!({NAME_KEY: cut(&subject.name)});
     }
 }

@@ -83,7 +83,10 @@ impl State {
             // Checks and exceptions see a NodeInfo, but its report is the Node's.
             subject.resource.kind = (*NODE.kind).into();
         }
-        Some((Content { subject, catalog, broken, passed, for_specs, record }, covering))
+        let is_terminating = object.facts.terminating_since.is_some();
+        let content =
+            Content { subject, catalog, broken, passed, for_specs, record, is_terminating };
+        Some((content, covering))
     }
 }
 

@@ -104,7 +104,7 @@ impl State {
         json: &str,
         arena: &Arena,
     ) -> Option<(Id, Arrival)> {
-        let object = kind.read(json, arena).map_err(|problem| tracing::warn!("{problem}")).ok()?;
+        let object = kind.read_cut(json, arena).map_err(|fault| tracing::warn!("{fault}")).ok()?;
         let resource = Resource::of(object);
         let namespace = resource.namespace.as_deref();
         let by_name = Id::new(namespace, &resource.name);
@@ -212,9 +212,12 @@ impl State {
                 self.due.extend(all.map(|target| (target, Priority::Bulk)));
             }
             Role::Policies => self.sources.touch(true),
-            Role::Reports(_) => self.review_reports(),
-            Role::Namespaces | Role::Objects(_) => self.objects.mark_all(false),
-            Role::AuditConfig | Role::Exceptions(_) | Role::Fleet(_) => {}
+            Role::Reports(_) | Role::AuditConfig => self.review_reports(),
+            Role::Namespaces | Role::Objects(_) => {
+                self.objects.mark_all(false);
+                self.review_reports();
+            }
+            Role::Exceptions(_) | Role::Fleet(_) => {}
         }
     }
 }

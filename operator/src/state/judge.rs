@@ -20,6 +20,10 @@ use super::{Id, State};
 /// A false claim hides an object no longer than this.
 pub(super) const OWNER_WAIT: SignedDuration = SignedDuration::from_secs(30);
 
+/// How long an object that is being deleted is left alone. A finalizer or a long grace period can
+/// keep it at work for ever, so after that it is audited again.
+const DELETION_WAIT: SignedDuration = SignedDuration::from_mins(5);
+
 /// Where an object's findings are reported.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Place {
@@ -27,7 +31,7 @@ pub(super) enum Place {
     /// In this owner's report, as far as its owners do not have them too.
     Joins(Id),
     Nowhere,
-    /// It or its namespace is going, or its kind cannot be listed: its report is left alone.
+    /// Its namespace is going, or its kind cannot be listed: its report is left alone.
     #[default]
     Unchanged,
     /// As `Unchanged`, until then.
@@ -84,7 +88,7 @@ impl State {
                     .then(|| object.judgement.wait.unwrap_or(now + OWNER_WAIT));
                 let place = match wait {
                     Some(until) if now < until => Place::Waiting(until),
-                    _ => self.place(id, object, &owners, snapshot),
+                    _ => self.place(id, object, &owners, snapshot, now),
                 };
                 let mut judgement = Judgement { place, wait, ..Judgement::default() };
                 if matches!(place, Place::Own | Place::Joins(_)) {
@@ -95,7 +99,8 @@ impl State {
                     for (member, findings) in &mut chain[..concerned] {
                         snapshot.apply_rego(member, findings, arena, now);
                     }
-                    self.match_exceptions(&chain, snapshot, matcher, &mut judgement);
+                    let subject = owners.iter().position(|it| place == Place::Joins(it.0));
+                    self.match_exceptions(&chain, subject, snapshot, matcher, &mut judgement);
                 }
                 Some(judgement)
             })
@@ -132,7 +137,7 @@ impl State {
     }
 
     /// Whether its namespace, or the top of its chain of owners, is one that we should know of
-    /// and do not.
+    /// and do not. An owner that is being deleted counts as gone.
     fn lacks_surroundings(&self, object: &Object, owners: &[(Id, &Object)]) -> bool {
         let top = owners.last().map_or(object, |(_, owner)| owner);
         let lacks_owner = top.facts.resource.controller.as_ref().is_some_and(|claimed| {
@@ -141,7 +146,8 @@ impl State {
         let lacks_namespace = object.namespace().is_some_and(|id| {
             self.objects.namespace(id).is_none() && self.watches.is_listed(&Role::Namespaces)
         });
-        lacks_owner || lacks_namespace
+        let is_going = |(_, owner): &(Id, &Object)| owner.facts.terminating_since.is_some();
+        lacks_owner || lacks_namespace || owners.iter().any(is_going)
     }
 
     fn place(
@@ -150,13 +156,14 @@ impl State {
         object: &Object,
         owners: &[(Id, &Object)],
         snapshot: &Snapshot,
+        now: Timestamp,
     ) -> Place {
         let on_owner = self.settings.flags.report_on_owner;
         if self.is_superseded(id, object, owners) {
             return Place::Nowhere;
         }
         let mut subject = (id, object);
-        for &owner in owners {
+        for &owner in owners.iter().take_while(|it| it.1.facts.terminating_since.is_none()) {
             match (&*subject.1.facts.resource.kind, &*owner.1.facts.resource.kind) {
                 (
                     "Pod",
@@ -174,13 +181,13 @@ impl State {
         let namespace = object.namespace().and_then(|id| self.objects.namespace(id));
         let facts = &object.facts;
         let is_outdated = self.watches.progress_of(&facts.resource.kind) == Some(Progress::Failed);
+        let spared = facts.terminating_since.and_then(|it| it.checked_add(DELETION_WAIT).ok());
         if subject.0 != id {
             Place::Joins(subject.0)
-        } else if is_outdated
-            || facts.is_terminating
-            || namespace.is_some_and(|it| it.is_terminating)
-        {
+        } else if is_outdated || namespace.is_some_and(|it| it.is_terminating) {
             Place::Unchanged
+        } else if let Some(until) = spared.filter(|&until| now < until) {
+            Place::Waiting(until)
         } else if facts.is_skipped
             || !(snapshot.scope.has_kind(&facts.resource.kind) || self.fleet.record(id).is_some())
             || matches!(&*facts.resource.kind, "Deployment" | "DeploymentConfig") && !on_owner
@@ -201,10 +208,12 @@ impl State {
             && !owners.first().is_some_and(is_current)
     }
 
-    /// `chain` is the object and its owners, each with its findings.
+    /// `chain` is the object and its owners, each with its findings. `subject` is the place among
+    /// those owners of the one whose report it joins.
     fn match_exceptions(
         &self,
         chain: &[(&Object, Vec<Finding>)],
+        subject: Option<usize>,
         snapshot: &Snapshot,
         matcher: &mut Matcher<'_>,
         judgement: &mut Judgement,
@@ -224,7 +233,8 @@ impl State {
 
         let (mut shown, mut covers) = (Vec::new(), Vec::new());
         for (place, (finding, verdict)) in findings.iter().zip(verdicts).enumerate() {
-            if judgement.place != Place::Own && verdict.is_repeated() {
+            // An owner above the subject may have no report at all, as a Deployment has none.
+            if verdict.nearest_holder().zip(subject).is_some_and(|(holder, top)| holder <= top) {
                 continue;
             }
             let by_rego = finding.exception.as_ref().or_else(|| inherited(finding, owners));

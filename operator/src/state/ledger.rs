@@ -12,7 +12,7 @@ use serde_json::json;
 use super::intake::OBJECTS_PER_TASK;
 use super::judge::Place;
 use super::snapshot::Snapshot;
-use super::watches::Role;
+use super::watches::{Progress, Role};
 use super::{Id, State, Target, Write, news};
 use crate::api::Method;
 use crate::nodes::NODE;
@@ -131,7 +131,7 @@ impl Ledger {
             return None;
         }
         let (kind, arena) = (slot.address.kind, Arena::new());
-        let stored = Stored::of(kind.api.read(answer, &arena).ok()?, kind, settings, &arena);
+        let stored = Stored::of(kind.api.read_cut(answer, &arena).ok()?, kind, settings, &arena);
         slot.accepted = Some((Stored::digest_of(&write.body, settings), stored.digest));
         slot.store(stored, Sighting::Newer);
         slot.stored.is_some().then_some(kind)
@@ -260,7 +260,8 @@ impl State {
             Some(Write { kind: &kind.api, namespace: namespace.map(Box::from), method, path, body })
         };
         let Some((subject, wanted)) = slot.wanted else {
-            let stored = slot.stored.as_ref().filter(|stored| self.is_stale(slot, stored))?;
+            let stored =
+                slot.stored.as_ref().filter(|stored| self.is_stale(slot, stored, snapshot))?;
             let options = json!({"preconditions": {"uid": stored.uid}});
             return write(Method::DELETE, kind.api.object_path(namespace, name), options);
         };
@@ -281,7 +282,7 @@ impl State {
 
     /// Whether to delete a report that no object wants. Not knowing its object is never a reason:
     /// if that is gone, the garbage collector deletes the report.
-    fn is_stale(&self, slot: &Slot, stored: &Stored) -> bool {
+    fn is_stale(&self, slot: &Slot, stored: &Stored, snapshot: &Snapshot) -> bool {
         stored.is_managed
             && match (slot.owner().and_then(|id| self.objects.get(id)), &stored.owner) {
                 (Some(object), _) => {
@@ -294,8 +295,13 @@ impl State {
                 {
                     self.fleet.is_out_of_scope(&owner.name)
                 }
-                (None, Some(owner)) => self.watches.progress_of(&owner.kind).is_none(),
-                (None, None) => true,
+                // Only if its kind is known not to be audited.
+                (None, Some(owner)) => {
+                    self.watches.is_listed(&Role::AuditConfig)
+                        && !snapshot.scope.has_kind(&owner.kind)
+                        && self.watches.progress_of(&owner.kind).is_none()
+                }
+                (None, None) => self.watches.object_kinds().all(|it| it.1 != Progress::Failed),
             }
     }
 }

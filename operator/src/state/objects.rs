@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use ahash::{AHashMap, AHashSet};
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use kubesift_engine::cache::{Cache, Cached, Revision};
+use kubesift_engine::checks::{CheckFailure, FailureCause};
 use kubesift_engine::rego::ReadSet;
 use kubesift_engine::value::{Arena, Value};
 use kubesift_engine::{Labels, Resource};
@@ -18,7 +19,7 @@ use super::judge::Judgement;
 use super::news::Failing;
 use super::snapshot::Snapshot;
 use super::stops::evaluate_without;
-use crate::api::ApiKind;
+use crate::api::{ApiKind, depth};
 use crate::cluster::is_idle_revision;
 use crate::nodes::job;
 use crate::queue::Priority;
@@ -43,7 +44,8 @@ pub(super) struct Facts {
     /// A Deployment's or ReplicaSet's, or the same on OpenShift.
     pub revision: Option<i64>,
     pub is_idle_revision: bool,
-    pub is_terminating: bool,
+    /// When its deletion began.
+    pub terminating_since: Option<Timestamp>,
     pub is_skipped: bool,
 }
 
@@ -95,7 +97,7 @@ impl Reduced {
                 .and_then(|number| number.parse().ok())
                 .or_else(|| object.at(&["status", "latestVersion"])?.as_int()),
             is_idle_revision: is_idle_revision(object),
-            is_terminating: is_terminating(object),
+            terminating_since: terminating_since(metadata),
             is_skipped,
             resource,
         };
@@ -107,8 +109,11 @@ impl Reduced {
     }
 }
 
-fn is_terminating(object: Value<'_>) -> bool {
-    object.at(&["metadata", "deletionTimestamp"]).is_some_and(|time| time != Value::Null)
+/// The timestamp is the end of the grace period, which the object's author chooses.
+fn terminating_since(metadata: Value<'_>) -> Option<Timestamp> {
+    let end: Timestamp = metadata.field("deletionTimestamp")?.as_str()?.parse().ok()?;
+    let grace = metadata.field("deletionGracePeriodSeconds").and_then(Value::as_int);
+    end.checked_sub(SignedDuration::from_secs(grace.unwrap_or(0))).ok()
 }
 
 #[derive(Debug)]
@@ -147,7 +152,8 @@ pub(crate) struct Namespace {
 impl Namespace {
     pub fn of(object: Value<'_>, resource: Resource) -> Self {
         let uid = Id::new(None, resource.uid.as_deref().unwrap_or_default());
-        Self { labels: resource.labels, uid, is_terminating: is_terminating(object) }
+        let deletion = object.at(&["metadata", "deletionTimestamp"]).and_then(Value::as_str);
+        Self { labels: resource.labels, uid, is_terminating: deletion.is_some() }
     }
 }
 
@@ -252,11 +258,15 @@ impl Objects {
         let former_controller = match self.by_id.entry(id) {
             Entry::Occupied(known) => {
                 let known = known.into_mut();
-                (known.kept, known.generation) = (kept, generation);
+                known.kept = kept;
                 if known.facts == facts {
                     self.unchanged += 1;
                     return;
                 }
+                // A list may show another `spec` under the same generation: we keep more of it
+                // now, or the cluster was restored from a backup.
+                let is_vouched = priority == Priority::Fresh && !self.unevaluated.contains(&id);
+                known.generation = generation.filter(|_| is_vouched);
                 known.has_new_facts = true;
                 known.facts = facts;
                 std::mem::replace(&mut known.controller, controller)
@@ -336,8 +346,17 @@ impl Objects {
                 let run = || {
                     let namespace = object.facts.resource.namespace.as_deref();
                     let stopped = stops.in_namespace(namespace);
-                    let evaluation = evaluate_without(&stopped, checks, watched.0, now);
+                    let mut evaluation = evaluate_without(&stopped, checks, watched.0, now);
                     stops.note(id, namespace, &evaluation, checks);
+                    // What was cut may have held a finding of any check.
+                    if depth::is_cut(&object.facts.json) {
+                        let live = checks.live_checks(&object.facts.resource.kind).into_iter();
+                        evaluation.failures.extend(live.map(|check| CheckFailure {
+                            check,
+                            cause: FailureCause::Fault,
+                            message: depth::fault(),
+                        }));
+                    }
                     evaluation
                 };
                 Some(cache.evaluate_watched(

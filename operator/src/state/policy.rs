@@ -17,6 +17,7 @@ use super::{Id, State};
 use crate::api::{ApiKind, Selection};
 use crate::nodes::NODE_INFO;
 use crate::queue::Priority;
+use crate::reports::REPORT_KINDS;
 use crate::settings::Data;
 
 /// Changes gather for this long, and for [`GATHER_PER_OBJECT`] more, so that a burst of them costs
@@ -182,7 +183,7 @@ impl State {
         for name in named.filter(|name| self.resolve(name).is_empty()) {
             tracing::warn!(
                 kind = name,
-                "not audited: it is a Secret, or the cluster had no such kind when kubesift started"
+                "not audited: it is a Secret or a report, or was unknown when kubesift started"
             );
         }
         for kind in self.kinds_for(snapshot) {
@@ -214,6 +215,8 @@ impl State {
         let is_named = |kind: &ApiKind| kind.kind.eq_ignore_ascii_case(name);
         match ApiKind::AUDITED.into_iter().find(is_named) {
             Some(built_in) => vec![built_in],
+            // Reports on reports would never end.
+            None if REPORT_KINDS.iter().any(|report| is_named(&report.api)) => Vec::new(),
             None => self.served.iter().filter(|kind| is_named(kind)).cloned().collect(),
         }
     }

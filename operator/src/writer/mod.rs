@@ -214,8 +214,12 @@ impl Writer {
                     !(error.is_passing() || error.is_conflict() || error.is_not_found());
                 if !error.is_conflict() && self.failing.insert((kind, is_refusal)) {
                     let resource = write.kind.resource();
+                    let help = error.is_forbidden().then_some(
+                        "grant the operator's service account the verb that was refused",
+                    );
                     tracing::warn!(
                         error = error.message,
+                        help,
                         "cannot write `{resource}`, and will retry"
                     );
                 }

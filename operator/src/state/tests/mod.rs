@@ -1,5 +1,6 @@
 //! The state machine's promises, counted in evaluations, lists and writes.
 
+mod hiding;
 mod news;
 mod nodes;
 mod standards;

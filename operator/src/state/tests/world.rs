@@ -24,6 +24,8 @@ pub struct World {
     pub events: Vec<Event>,
     settings: Arc<Settings>,
     watches: BTreeMap<WatchId, Selection>,
+    /// The watches that have nothing to show until they list again.
+    refused: BTreeMap<WatchId, Selection>,
     /// By path.
     objects: BTreeMap<String, Json>,
     version: u64,
@@ -78,6 +80,7 @@ impl World {
             events: Vec::new(),
             settings,
             watches: BTreeMap::new(),
+            refused: BTreeMap::new(),
             objects: BTreeMap::new(),
             version: 0,
             evaluations: 0,
@@ -91,6 +94,7 @@ impl World {
     pub fn restart(&mut self) {
         (self.state, self.evaluations) = (state(&self.settings), 0);
         self.watches.clear();
+        self.refused.clear();
     }
 
     /// Creates or replaces an object, and gives it as stored.
@@ -121,7 +125,8 @@ impl World {
 
     /// Makes changes that no watch sees, after which every watch expires and lists again.
     pub fn unobserved(&mut self, change: impl FnOnce(&mut Self)) {
-        let watches = std::mem::take(&mut self.watches);
+        let mut watches = std::mem::take(&mut self.watches);
+        watches.append(&mut self.refused);
         change(self);
         watches.into_iter().for_each(|(id, selection)| self.list(id, selection));
     }
@@ -219,6 +224,7 @@ impl World {
         if self.forbidden.contains(&&*selection.kind.kind) {
             let mut error = ApiError::default();
             error.code = Some(403);
+            self.refused.insert(id, selection);
             return self.state.apply(id, vec![Change::Failed(error)]);
         }
         let selected = self.objects.values().filter(|object| selects(&selection, object));
