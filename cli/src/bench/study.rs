@@ -111,30 +111,49 @@ fn seconds_each<T>(items: &[T], time: Duration, work: impl FnMut(&T)) -> f64 {
 fn slowest_checks(checks: &Checks, sample: &[Value<'_>], now: Timestamp) -> (Vec<CheckCost>, bool) {
     let enabled = Vec::from_iter(checks.catalog().iter().filter(|(_, check)| check.enabled));
     let mut has_runaway = false;
-    let mut cost = |only, time| {
+    let seconds = net_seconds(enabled.len(), sample.len(), |only, time| {
+        let only = only.map(|number| enabled[number].0);
         seconds_each(sample, time, |&object| {
             let found = black_box(checks.evaluate_only(object, now, |check| Some(check) == only));
             has_runaway |= found.failures.iter().any(|it| it.cause == FailureCause::Exhausted);
         })
-    };
-    // The quickest pass counts. A check's passes lie apart, so that one disturbance spoils only one.
-    let (mut overhead, mut least) = (f64::INFINITY, vec![f64::INFINITY; enabled.len()]);
-    for _ in 0..PASSES {
-        // This also makes the plan for each kind.
-        overhead = overhead.min(cost(None, Duration::MAX));
-        for (&(index, _), least) in enabled.iter().zip(&mut least) {
-            *least = least.min(cost(Some(index), PASS / enabled.len() as u32));
-        }
-    }
-    let costs = enabled.iter().zip(least).map(|((_, check), seconds)| CheckCost {
+    });
+    let costs = enabled.iter().zip(seconds).map(|((_, check), seconds_per_object)| CheckCost {
         id: check.id.clone(),
         title: check.title.clone(),
-        seconds_per_object: (seconds - overhead).max(0.0),
+        seconds_per_object,
     });
     let mut costs = Vec::from_iter(costs);
     costs.sort_by(|a, b| b.seconds_per_object.total_cmp(&a.seconds_per_object));
     costs.truncate(LISTED);
     (costs, has_runaway)
+}
+
+/// What each check adds to an object's time. `cost` times one check, or none, within a limit.
+fn net_seconds(
+    checks: usize,
+    objects: usize,
+    mut cost: impl FnMut(Option<usize>, Duration) -> f64,
+) -> Vec<f64> {
+    // Quick checks go first and leave their time to slow ones, which an equal share would judge by
+    // the first object that they are slow on. This rough pass also makes the plans.
+    let rough = (0..checks).map(|check| (check, cost(Some(check), PASS / checks as u32)));
+    let mut order = Vec::from_iter(rough);
+    order.sort_by(|a, b| a.1.total_cmp(&b.1));
+
+    // The quickest pass counts. A check's passes lie apart, so that one disturbance spoils only one.
+    let (mut overhead, mut least) = (f64::INFINITY, vec![f64::INFINITY; checks]);
+    for _ in 0..PASSES {
+        overhead = overhead.min(cost(None, Duration::MAX));
+        let mut left = PASS;
+        for (done, &(check, _)) in order.iter().enumerate() {
+            let share = left / (checks - done) as u32;
+            let seconds = cost(Some(check), share);
+            left -= share.min(Duration::from_secs_f64(seconds * objects as f64));
+            least[check] = least[check].min(seconds);
+        }
+    }
+    least.into_iter().map(|seconds| (seconds - overhead).max(0.0)).collect()
 }
 
 fn rego_exceptions(
@@ -171,5 +190,26 @@ fn listed(Diagnostic { problem, .. }: Diagnostic) -> Unindexed {
         line: problem.position.map(|at| at.line),
         message: problem.message,
         help: problem.help,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_that_is_slow_on_a_few_objects_is_judged_by_all() {
+        // A made-up clock: the first of 200 checks takes 10 ms on one object in a hundred.
+        let cost = |only: Option<usize>, time: Duration| {
+            let (mut spent, mut seen) = (0.0, 0);
+            while seen < SAMPLE && spent < time.as_secs_f64() {
+                spent += if only == Some(0) && seen % 100 == 0 { 0.01 } else { 1e-7 };
+                seen += 1;
+            }
+            spent / seen as f64
+        };
+        let seconds = net_seconds(200, SAMPLE, cost);
+        assert!((seconds[0] - 1e-4).abs() < 1e-6, "{}", seconds[0]);
+        assert!(seconds[1..].iter().all(|&it| it == 0.0));
     }
 }
