@@ -168,6 +168,11 @@ impl OutputArgs {
     }
 }
 
+/// kubectl's `-o` takes a format, and its users type ours the same way.
+pub fn names_a_format(text: &str) -> bool {
+    Format::named(text).is_some() || matches!(text, "yaml" | "wide")
+}
+
 fn parse_request(text: &str) -> Result<Request, String> {
     let as_file = format!("for a file of this name, write `./{text}`");
     let (format, path) = match text.split_once('=') {
@@ -179,8 +184,7 @@ fn parse_request(text: &str) -> Result<Request, String> {
             })?;
             (Some(format), path)
         }
-        // kubectl's `-o` takes a format, and its users type ours the same way.
-        _ if Format::named(text).is_some() || matches!(text, "yaml" | "wide") => {
+        _ if names_a_format(text) => {
             return Err(format!("this takes a path, and `--format` takes a format; {as_file}"));
         }
         _ => (None, text),

@@ -27,7 +27,7 @@ use kubesift_engine::report::{Diagnostic, json, openreports};
 use kubesift_engine::{Problem, Report};
 
 use args::{AUDITS_ONLY, Output, Target};
-pub use args::{Format, OutputArgs};
+pub use args::{Format, OutputArgs, names_a_format};
 pub use console::{Palette, print, print_fatal, print_note, print_problems};
 use file::Existing;
 use listing::Listing;

@@ -4,22 +4,33 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use kubesift_engine::exceptions::Destination;
 use kubesift_engine::{Problem, Report};
 
 use crate::output::file::{self, Existing};
-use crate::output::{self, counted};
+use crate::output::{self, counted, names_a_format};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct TargetArgs {
     /// Write to this file instead of stdout, making its folder if need be
     #[arg(short, long, value_name = "PATH")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(plain_path))]
     output: Option<PathBuf>,
 
     /// Replace the file if it exists
     #[arg(long, requires = "output")]
     force: bool,
+}
+
+/// Refuses kubectl's `-o FORMAT` and the audit's `-o FORMAT=PATH`, which would name a stray file.
+fn plain_path(path: PathBuf) -> Result<PathBuf, String> {
+    let text = path.to_string_lossy();
+    if text.split('=').next().is_some_and(names_a_format) {
+        return Err(format!("this takes only a path; for a file of this name, write `./{text}`"));
+    }
+    Ok(path)
 }
 
 impl TargetArgs {
