@@ -45,7 +45,7 @@ fn plots(Scaling { by_objects, by_exceptions }: &Scaling) -> Vec<String> {
         let plot = |what: &str, y_unit, cost: fn(&Point) -> f64| {
             let points = points.iter().map(|point| (size(point) as f64, cost(point))).collect();
             let curve = Curve { name: what.to_owned(), points };
-            plot::lines(&format!("{what} by {unit}"), unit, y_unit, &[curve])
+            plot::lines(&format!("{what} by generated {unit}"), unit, y_unit, &[curve])
         };
         [
             plot("Time", "ms", |point| point.seconds * 1e3),

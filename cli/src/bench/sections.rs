@@ -200,7 +200,7 @@ fn baseline(comparisons: &[Comparison]) -> Section {
             Verdict::Unchanged => "within the noise",
             Verdict::Regressed => "REGRESSION",
         };
-        let change = format!("{:+.0}%", 100.0 * (it.now / it.before - 1.0));
+        let change = format!("{:+}%", (100.0 * (it.now / it.before - 1.0)).round() as i64);
         let noise = percent(it.noise / it.before);
         vec![name.to_owned(), show(it.before), show(it.now), change, noise, verdict.to_owned()]
     };

@@ -26,7 +26,7 @@ use crate::setup::{CheckArgs, ExceptionArgs};
 use crate::survey::{self, Scope};
 
 /// The environment variable that makes a process a step.
-pub const VARIABLE: &str = "KUBESIFT_BENCH_STEP";
+const VARIABLE: &str = "KUBESIFT_BENCH_STEP";
 
 /// What [`Task::Audit`] answers with the seconds of.
 pub const STAGES: [&str; 5] = [
@@ -65,8 +65,10 @@ pub struct Subject<'a> {
 }
 
 impl Step {
-    pub fn parse(text: &str) -> Result<Self, serde_json::Error> {
-        serde_json::from_str(text)
+    /// It is no hidden flag, because shell completions would offer that.
+    pub fn of_this_process() -> Result<Option<Self>> {
+        let step = std::env::var(VARIABLE).ok().map(|text| serde_json::from_str(&text));
+        step.transpose().with_context(|| format!("`{VARIABLE}` is for kubesift's own use"))
     }
 
     pub fn run(&self, mut subject: Subject<'_>) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::Status;
 use crate::bench::baseline::{Baseline, FEWEST_RUNS};
 use crate::bench::results::{self, Generated, Point, Results, Sampled, Scaling, Stage};
 use crate::bench::results::{Study, Total, Workload};
-use crate::bench::step::{self, Done, Runner, STAGES, Step, Subject, Task};
+use crate::bench::step::{Done, Runner, STAGES, Step, Subject, Task};
 use crate::bench::{generate, html, table};
 use crate::input::{self, InputArgs};
 use crate::output::{self, Palette, Progress, counted};
@@ -74,9 +74,6 @@ pub struct Args {
 
     #[command(flatten)]
     exceptions: ExceptionArgs,
-
-    #[arg(long, env = step::VARIABLE, hide = true, value_parser = Step::parse)]
-    step: Option<Step>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -121,7 +118,7 @@ fn count_within(least: usize, most: usize) -> impl Fn(&str) -> Result<usize, Str
 }
 
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
-    if let Some(step) = &args.step {
+    if let Some(step) = Step::of_this_process()? {
         return step.run(args.subject(run)).map(|()| Status::Clean);
     }
     if let Some(folder) = &args.cluster.write {

@@ -152,6 +152,8 @@ fn bad_flags_are_refused_and_no_file_is_replaced() {
         ("--write new --checks check.rego", "cannot be used with"),
         ("--write .", "is not empty"),
         ("--write web.yaml", "cannot write to `web.yaml`"),
+        ("-o json", "takes only a path"),
+        ("-o html=page.html", "takes only a path"),
         ("-o web.yaml", "exists already"),
         ("web.yaml -o web.yaml --force", "would replace the input"),
         ("-", "can be read only once"),
@@ -161,6 +163,11 @@ fn bad_flags_are_refused_and_no_file_is_replaced() {
         assert_refused(&project, &format!("bench {arguments}"), message);
     }
     assert!(contents(project.path()) == before);
+}
+
+#[test]
+fn completions_offer_no_inner_flag() {
+    assert!(!run(&project(), "completions bash", 0).0.contains("--step"));
 }
 
 #[test]
