@@ -12,7 +12,7 @@ use kubesift_engine::{Catalog, Digest, Finding, Problem, Resource};
 use serde::de::DeserializeSeed;
 use serde_json::{Value as Json, json};
 
-use super::{AQUA, MANAGED_BY, MOST_ENTRIES, cut, trivy};
+use super::{AQUA, MANAGED_BY, MOST_ENTRIES, cut, size, trivy};
 use crate::api::ApiKind;
 
 pub static KIND: ApiKind =
@@ -147,7 +147,8 @@ pub(crate) fn detail(
     catalog: &Catalog,
     examples: impl Fn(&ControlResult, usize) -> Vec<Example>,
 ) -> Json {
-    let share = (MOST_ENTRIES / compliance.summary().failed.max(1)).clamp(1, MOST_EXAMPLES);
+    let failed = compliance.summary().failed.max(1);
+    let share = (MOST_ENTRIES / failed).clamp(1, MOST_EXAMPLES);
     let entry = |Example { target, finding }| {
         let mut entry = json!(trivy::Entry::of(&catalog[finding.check], &finding));
         entry["target"] = target.into();
@@ -159,7 +160,9 @@ pub(crate) fn detail(
             Outcome::Failed => {
                 let mut examples = examples(result, share);
                 examples.sort_by(|a, b| a.target.cmp(&b.target));
-                ("FAIL", examples.into_iter().map(entry).collect())
+                let mut entries = examples.into_iter().map(entry).collect();
+                size::fit_among(&mut entries, failed);
+                ("FAIL", entries.into())
             }
             Outcome::Excepted | Outcome::NotAssessed => ("WARN", json!([])),
         };

@@ -20,10 +20,15 @@ pub(crate) fn cut(text: &str) -> &str {
 
 /// Keeps as many of the first entries as fit, with their texts cut.
 pub(super) fn fit(entries: &mut Vec<Json>) {
+    fit_among(entries, 1);
+}
+
+/// As [`fit`], for one of several `lists` that share a report.
+pub(super) fn fit_among(entries: &mut Vec<Json>, lists: usize) {
     let mut bytes = 0;
     let fitting = entries.iter_mut().take(MOST_ENTRIES).map(cut_texts).take_while(|own| {
         bytes += own;
-        bytes <= MOST_BYTES
+        bytes <= MOST_BYTES / lists
     });
     let count = fitting.count();
     entries.truncate(count);
@@ -42,5 +47,17 @@ pub(super) fn cut_texts(value: &mut Json) -> usize {
         Json::Array(items) => items.iter_mut().map(cut_texts).sum(),
         Json::Object(fields) => fields.iter_mut().map(|(key, it)| key.len() + cut_texts(it)).sum(),
         _ => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_that_share_a_report_fit_together() {
+        let mut entries = vec![Json::from("<".repeat(2 * LONGEST_TEXT)); 10];
+        fit_among(&mut entries, 50);
+        assert_eq!(entries, vec![Json::from("<".repeat(LONGEST_TEXT)); 3]);
     }
 }
