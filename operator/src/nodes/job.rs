@@ -1,6 +1,6 @@
 //! The collector's Job, what is kept of it and of its Pod, and the record of its result.
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use kubesift_engine::value::Value;
 use kubesift_engine::{Digest, Resource};
 use serde::{Deserialize, Serialize};
@@ -45,6 +45,20 @@ pub struct Order {
     pub deadline: Timestamp,
     /// How long the node waits for the next, if this one fails.
     pub pause_seconds: u16,
+}
+
+impl Order {
+    pub fn pause(&self) -> SignedDuration {
+        SignedDuration::from_secs(self.pause_seconds.into())
+    }
+
+    /// What has happened to the node since, that calls for another.
+    pub fn change_in(&self, node: &Node) -> Option<&'static str> {
+        if self.kubelet_version != node.kubelet_version {
+            return Some("its kubelet changed");
+        }
+        (self.boot_id != node.boot_id).then_some("it has restarted")
+    }
 }
 
 /// What a Job brought back.
@@ -145,6 +159,10 @@ fn document(ended: Value<'_>, node: &str) -> Result<Box<str>, String> {
     let message = text(ended, &["message"]).trim();
     match ended.field("exitCode").and_then(Value::as_int).unwrap_or(-1) {
         0 | 2 if is_node_info(message, node) => Ok(message.into()),
+        // The kubelet keeps the end of a message that is too long.
+        0 | 2 if message.ends_with('}') && serde_json::from_str::<Json>(message).is_err() => {
+            Err("the collector's result was cut short; keep sidecars out of its Pod".to_owned())
+        }
         code @ (0 | 2) => Err(format!(
             "the collector ended with status {code} and no NodeInfo for this node; \
              `--collector-image` must be this version of kubesift"
@@ -234,8 +252,8 @@ pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Js
         },
         "spec": {
             "backoffLimit": 0,
-            // A little past our own deadline, so that the Pod is still there to say what it lacks.
-            "activeDeadlineSeconds": settings.job_limits.timeout.as_secs() + 2,
+            // This deletes the Pod, which must say what it lacks for as long as the node pauses.
+            "activeDeadlineSeconds": (settings.job_limits.timeout + order.pause()).as_secs(),
             "ttlSecondsAfterFinished": KEPT_SECONDS,
             "template": {
                 "metadata": {"labels": labels, "annotations": placement.annotations},

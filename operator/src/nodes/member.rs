@@ -9,6 +9,9 @@ use crate::settings::Settings;
 
 const LONGEST_PAUSE_SECONDS: u16 = 3600;
 
+/// A Pod that is not bound by then lacks room or was refused, and only keeps other nodes waiting.
+const TIME_TO_BIND: SignedDuration = SignedDuration::from_secs(60);
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Phase {
     Skipped(Skip),
@@ -87,6 +90,13 @@ impl Member {
         self.record.as_ref()
     }
 
+    /// Until when its result stands for the node. The second interval is time to collect it again.
+    pub fn expiry(&self, settings: &Settings) -> Option<Timestamp> {
+        let (node, order) = (self.node.as_ref()?, &self.record.as_ref()?.order);
+        let end = order.started.checked_add(settings.flags.collector.interval * 2).ok();
+        end.filter(|_| order.change_in(node).is_none())
+    }
+
     /// The Job that exists.
     pub fn job(&self) -> Option<&Job> {
         self.job.as_ref().filter(|_| !self.is_job_gone)
@@ -106,6 +116,14 @@ impl Member {
 
     pub fn note_deletion(&mut self, uid: &str) {
         self.is_job_deleted_by_us |= self.has_seen_job(uid);
+    }
+
+    /// The API server would not create its next Job.
+    pub fn note_refusal(&mut self, error: &str, limits: &JobLimits, now: Timestamp) {
+        let Some(order) = self.next_order(limits, now) else { return };
+        let job = self.job.as_ref().map(|job| job.uid.clone()).unwrap_or_default();
+        let (why, until) = (format!("its Job was refused: {error}"), now + order.pause());
+        self.failure = Some(Failure { job, order, why, until });
     }
 
     /// Takes the record of a stored report only for what we cannot have seen: what came before a
@@ -145,14 +163,12 @@ impl Member {
         }
         let why = match self.record.as_ref().map(|record| &record.order) {
             None => "it has not been collected",
-            Some(order) if order.kubelet_version != node.kubelet_version => "its kubelet changed",
-            Some(order) if order.boot_id != node.boot_id => "it has restarted",
             Some(order) => {
-                let interval = settings.flags.collector.interval;
-                if now.duration_since(order.started).abs() < interval {
+                let (change, interval) = (order.change_in(node), settings.flags.collector.interval);
+                if change.is_none() && now.duration_since(order.started).abs() < interval {
                     return Some(Phase::Collected { until: order.started + interval });
                 }
-                "its result is old"
+                change.unwrap_or("its result is old")
             }
         };
         Some(match self.failure.as_ref().filter(|failure| now < failure.until) {
@@ -175,8 +191,12 @@ impl Member {
     fn harvest(&mut self, is_skipped: bool, now: Timestamp) -> Option<Timestamp> {
         let (job, order) = self.order().filter(|(job, _)| !self.has_result_of(job))?;
         let own = || self.runs.iter().filter(|run| run.job == job.uid);
-        let bound = own().filter(|run| run.node == order.node);
-        let end = bound.filter_map(|run| run.end.as_ref()).min_by_key(|end| end.is_err());
+        let bound = || own().filter(|run| run.node == order.node);
+        let end = bound().filter_map(|run| run.end.as_ref()).min_by_key(|end| end.is_err());
+        let deadline = match (bound().next(), order.started.checked_add(TIME_TO_BIND)) {
+            (None, Ok(sooner)) => order.deadline.min(sooner),
+            _ => order.deadline,
+        };
         let has_failed = self.failure.as_ref().is_some_and(|failure| failure.job == job.uid);
         let why = match end {
             Some(Ok(document)) => {
@@ -188,7 +208,7 @@ impl Member {
             _ if self.stored.as_ref() == Some(&job.uid) => return None,
             Some(Err(why)) => why.clone(),
             None if self.is_job_gone => "its Job was deleted before it had a result".to_owned(),
-            None if now < order.deadline => return Some(order.deadline),
+            None if now < deadline => return Some(deadline),
             None => {
                 let cause = match own().next().map(|run| &*run.hindrance) {
                     None => {
@@ -200,7 +220,7 @@ impl Member {
                 format!("its Job had no result in time: {cause}")
             }
         };
-        let until = now.min(order.deadline) + SignedDuration::from_secs(order.pause_seconds.into());
+        let until = now.min(deadline) + order.pause();
         self.failure = Some(Failure { job: job.uid.clone(), order: order.clone(), why, until });
         None
     }

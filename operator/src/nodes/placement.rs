@@ -2,6 +2,7 @@
 
 use kubesift_engine::Problem;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json};
 
 use super::node::{Node, Taint};
 use super::selector::{Selector, is_label};
@@ -118,7 +119,11 @@ impl Placement {
         if node.system.is_empty() {
             return skip("os", false, "it names no system; label it `kubernetes.io/os=linux`");
         }
-        let is_tolerated = |taint: &Taint| self.tolerations.iter().any(|it| it.tolerates(taint));
+        // The first that matches says how soon a Pod is evicted.
+        let is_tolerated = |taint: &Taint| {
+            let first = self.tolerations.iter().find(|it| it.tolerates(taint));
+            first.is_some_and(|it| it.toleration_seconds.is_none_or(|seconds| seconds > 0))
+        };
         let taints = node.taints.iter().filter(|taint| !is_tolerated(taint));
         let taints = Vec::from_iter(taints.map(|Taint { key, value, effect }| {
             format!("`{key}{}{value}:{effect}`", if value.is_empty() { "" } else { "=" })
@@ -133,9 +138,19 @@ impl Placement {
 
 /// Refuses what the API server would refuse in a Job.
 fn tolerations(json: &str) -> Result<Vec<Toleration>, String> {
-    let all: Option<Vec<Toleration>> = serde_json::from_str(json).map_err(|it| it.to_string())?;
-    for Toleration { key, operator, value, effect, toleration_seconds } in all.iter().flatten() {
+    // A key that YAML leaves empty is null, which to Kubernetes is unset.
+    let read = |mut fields: Map<String, Json>| {
+        fields.retain(|_, value| !value.is_null());
+        serde_json::from_value(fields.into())
+    };
+    let all = serde_json::from_str(json)
+        .and_then(|all: Option<Vec<_>>| all.into_iter().flatten().map(read).collect());
+    let all: Vec<Toleration> = all.map_err(|error| error.to_string())?;
+    for Toleration { key, operator, value, effect, toleration_seconds } in &all {
         return Err(match (&**operator, &**effect) {
+            _ if !key.is_empty() && !is_label(key, std::slice::from_ref(value)) => {
+                format!("no taint can have the key `{key}` and the value `{value}`")
+            }
             ("Exists", _) if !value.is_empty() => "`Exists` takes no value".to_owned(),
             ("Equal" | "", _) if key.is_empty() => "one with no key needs `Exists`".to_owned(),
             (_, effect) if effect != "NoExecute" && toleration_seconds.is_some() => {
@@ -148,7 +163,7 @@ fn tolerations(json: &str) -> Result<Vec<Toleration>, String> {
             _ => format!("the operator `{operator}` is neither `Equal` nor `Exists`"),
         });
     }
-    Ok(all.unwrap_or_default())
+    Ok(all)
 }
 
 impl Toleration {

@@ -50,7 +50,7 @@ struct Seat {
     timer: Option<Timestamp>,
     /// The Job and the Node that its NodeInfo was made from.
     audited: Option<(Box<str>, Resource)>,
-    /// Whether it is of the control plane, if it should have a result and has none.
+    /// Whether it is of the control plane, if it should have a result and has no current one.
     gap: Option<bool>,
 }
 
@@ -144,7 +144,7 @@ impl Fleet {
         phase.is_some_and(Phase::is_out_of_scope)
     }
 
-    /// For each node that should have a result and has none, whether it is of the control plane.
+    /// For each node that lacks a current result, whether it is of the control plane.
     pub fn gaps(&self) -> impl Iterator<Item = bool> {
         self.seats.values().filter_map(|seat| seat.gap)
     }
@@ -235,12 +235,15 @@ impl State {
             self.events.extend(seat.event());
         }
 
-        let is_waiting = matches!(seat.phase, Some(Phase::Waiting { .. }));
+        // While a finalizer holds its last Job, a slot is of no use to it.
+        let is_held = seat.member.job().is_some_and(|job| job.is_terminating);
+        let is_waiting = matches!(seat.phase, Some(Phase::Waiting { .. })) && !is_held;
         let has_had_turn = seat.turn_ends.take_if(|end| !is_waiting || *end <= now).is_some();
         let since = is_waiting.then(|| seat.waits_since.filter(|_| !has_had_turn).unwrap_or(now));
         move_in(&mut fleet.line, id, &mut seat.waits_since, since);
         let end = seat.phase.as_ref().and_then(Phase::end).or(seat.turn_ends);
-        move_in(&mut fleet.timers, id, &mut seat.timer, end);
+        let expiry = seat.member.expiry(&self.settings).filter(|&expiry| now < expiry);
+        move_in(&mut fleet.timers, id, &mut seat.timer, end.into_iter().chain(expiry).min());
         match seat.phase {
             Some(Phase::Collecting { .. }) => fleet.collecting.insert(id),
             _ => fleet.collecting.remove(&id),
@@ -251,7 +254,7 @@ impl State {
 
         let (node, record) = (seat.member.node.as_ref(), seat.member.record());
         let is_wanted = seat.phase.as_ref().is_some_and(|phase| !phase.is_out_of_scope());
-        let gap = node.filter(|_| is_wanted && record.is_none()).map(Node::is_control_plane);
+        let gap = node.filter(|_| is_wanted && expiry.is_none()).map(Node::is_control_plane);
         if std::mem::replace(&mut seat.gap, gap) != gap {
             self.standards.touch();
         }
@@ -316,6 +319,15 @@ impl State {
             }
         };
         Some(Write { kind: &JOB, namespace: namespace.map(Box::from), method, path, body })
+    }
+
+    /// Takes a refusal that only a person can lift. True if it was of a new Job: its node then
+    /// fails with that reason, gives up its slot, and asks again after its own pause.
+    pub fn refused(&mut self, target: Target, write: &Write, error: &str) -> bool {
+        let (Target::Job(id), &Method::POST) = (target, &write.method) else { return false };
+        let now = self.fleet.now;
+        self.fleet.member(id).note_refusal(error, &self.settings.job_limits, now);
+        true
     }
 
     /// A deleted Job stays until the watch tells of it, so that no older news can follow the next.

@@ -13,6 +13,7 @@ use kubesift_engine::value::Arena;
 use kubesift_engine::{Catalog, Digest, Resource};
 use serde_json::{Value as Json, json};
 
+use super::fleet::Part;
 use super::ledger::compare_versions;
 use super::snapshot::Snapshot;
 use super::watches::{Progress, Role};
@@ -210,9 +211,10 @@ impl State {
         let unlisted = self.watches.object_kinds().filter(|(_, it)| *it == Progress::Failed);
         unlisted.for_each(|(kind, _)| tally.add(&assessor.unread(&kind.kind)));
         let nodes = [assessor.unread_worker(), assessor.unread(&NODE_INFO.kind)];
-        self.fleet
-            .gaps()
-            .for_each(|is_control_plane| tally.add(&nodes[usize::from(is_control_plane)]));
+        let may_miss_nodes =
+            self.settings.collects_nodes() && !self.watches.is_listed(&Role::Fleet(Part::Nodes));
+        let gaps = self.fleet.gaps().chain(may_miss_nodes.then_some(true));
+        gaps.for_each(|is_control_plane| tally.add(&nodes[usize::from(is_control_plane)]));
 
         for id in due {
             let wanted = self.wanted_status(&self.standards.entries[&id].stored, &tally, snapshot);

@@ -45,7 +45,8 @@ impl Role {
     pub fn is_essential(&self) -> bool {
         match self {
             Self::Objects(kind) => WORKLOAD_KINDS.contains(&&*kind.kind),
-            Self::Reports(_) | Self::Fleet(_) | Self::Standards => false,
+            Self::Fleet(part) => *part == Part::Settings,
+            Self::Reports(_) | Self::Standards => false,
             Self::AuditConfig | Self::Policies | Self::Exceptions(_) | Self::Namespaces => true,
         }
     }

@@ -7,6 +7,7 @@ use super::{config_map, exception, workload};
 use crate::nodes::CollectorFlags;
 use crate::nodes::job::{ANNOTATION, name_for};
 use crate::settings::{Flags, STARTUP_CONFIG_MAP};
+use crate::state::Target;
 
 const REPORT: &str = "ClusterInfraAssessmentReport";
 const OPEN_UNIT: &str = "AVD-KCV-0069";
@@ -74,6 +75,11 @@ fn each_skip_has_its_reason_and_no_job() {
     let (tainted, plain) = (json!({"spec": {"taints": taint("NoExecute")}}), json!({}));
     let labelled = |labels| json!({"metadata": {"name": "a", "labels": labels}});
     let excluding = |text| json!({"nodeCollector.excludeNodes": text});
+    let briefly = |seconds| {
+        let toleration =
+            json!({"operator": "Exists", "effect": "NoExecute", "tolerationSeconds": seconds});
+        tolerating(own, json!([toleration]))
+    };
     let pool = || labelled(json!({"pool": "gpu"}));
     for (parts, data, reason) in [
         (labelled(json!({"kubernetes.io/os": "windows"})), plain.clone(), "os"),
@@ -94,6 +100,10 @@ fn each_skip_has_its_reason_and_no_job() {
         (tainted.clone(), tolerating(scans, json!([{"operator": "Exists"}])), ""),
         (tainted.clone(), json!({own: "[]", scans: r#"[{"operator": "Exists"}]"#}), "taint"),
         (tainted.clone(), tolerating(own, json!([{"kye": "a", "operator": "Exists"}])), "settings"),
+        (tainted.clone(), tolerating(own, json!([{"operator": "Exists", "value": null}])), ""),
+        (tainted.clone(), tolerating(own, json!([{"key": "pool=gpu"}])), "settings"),
+        (tainted.clone(), briefly(300), ""),
+        (tainted.clone(), briefly(0), "taint"),
     ] {
         let (mut world, mut node) = (world_of(&[]), node("a"));
         parts.as_object().unwrap().iter().for_each(|(key, part)| node[key] = part.clone());
@@ -128,8 +138,63 @@ fn a_stuck_job_frees_its_slot_and_backs_off_alone() {
     assert!(world.run(28).writes.is_empty());
     assert_eq!(world.run(1).writes, again);
     world.restart();
-    assert!(world.run(359).writes.is_empty(), "the pause doubles, across a restart too");
+    assert!(world.run(119).writes.is_empty(), "the pause doubles, across a restart too");
     assert_eq!(world.run(1).writes, again);
+    let seconds = &world.get("Job", &name_for("a")).unwrap()["spec"]["activeDeadlineSeconds"];
+    assert_eq!(*seconds, 300 + 120, "its Pod outlasts the pause");
+}
+
+#[test]
+fn a_node_with_no_room_frees_its_slot_in_a_minute() {
+    let mut world = world_of(&["a"]);
+    world.run(1);
+    let mut pod = ended_pod(&world, "a");
+    pod["spec"]["nodeName"] = Json::Null;
+    pod["status"] = json!({"conditions": [{"type": "PodScheduled", "message": "Too many pods"}]});
+    world.put(pod);
+    world.put(node("b"));
+    assert!(world.run(58).writes.is_empty());
+    assert_eq!(world.run(1).writes, [job("POST", "b")]);
+    assert!(matches!(&world.events[..], [event] if event.message.contains("Too many pods")));
+}
+
+#[test]
+fn a_job_that_a_finalizer_holds_takes_no_slot() {
+    let mut world = world_of(&["a"]);
+    world.run(1);
+    world.edit("Job", &name_for("a"), |job| job["metadata"]["deletionTimestamp"] = "now".into());
+    assert!(world.run(100).writes.is_empty());
+    world.put(node("b"));
+    assert_eq!(world.run(1).writes, [job("POST", "b")]);
+}
+
+#[test]
+fn a_refused_job_says_why_and_frees_its_slot() {
+    let mut world = world_of(&[]);
+    world.run(1);
+    world.put(node("a"));
+    let mut due = world.state.settle(world.now).due.into_iter().map(|(target, _)| target);
+    let target = due.find(|target| matches!(target, Target::Job(_))).unwrap();
+    let write = world.state.write(target, world.now).unwrap();
+    assert!(world.state.refused(target, &write, "exceeded quota"));
+    world.put(node("b"));
+    assert_eq!(world.run(1).writes, [job("POST", "b")]);
+    assert!(matches!(&world.events[..], [event] if event.message.contains("exceeded quota")));
+    collect(&mut world, "b");
+    assert!(world.run(27).writes.is_empty());
+    assert_eq!(world.run(1).writes, [job("POST", "a")]);
+}
+
+#[test]
+fn a_result_that_was_cut_is_a_failure() {
+    let mut world = world_of(&["a"]);
+    world.run(1);
+    let mut pod = ended_pod(&world, "a");
+    let message = &mut pod["status"]["containerStatuses"][0]["state"]["terminated"]["message"];
+    *message = message.as_str().unwrap()[100..].into();
+    world.put(pod);
+    assert!(world.run(20).writes.is_empty());
+    assert!(matches!(&world.events[..], [event] if event.message.contains("cut short")));
 }
 
 #[test]

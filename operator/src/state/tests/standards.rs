@@ -117,6 +117,31 @@ fn what_went_unseen_keeps_a_control_from_passing() {
 }
 
 #[test]
+fn a_result_that_no_longer_stands_for_its_node_passes_nothing() {
+    let changes: [fn(&mut World); 3] = [
+        |world| world.edit("Node", "a", |it| it["status"]["nodeInfo"]["bootID"] = "2".into()),
+        |world| _ = world.run(24 * 3600),
+        |world| {
+            world.forbidden = vec!["Node"];
+            world.unobserved(|_| {});
+        },
+    ];
+    for change in changes {
+        let mut world = shop(nodes::flags());
+        world.put(own_spec("own", &[("kubelet", "KCV-0079")]));
+        world.put(node("a"));
+        world.run(10);
+        collect(&mut world, "a");
+        world.edit("Node", "a", |node| node["spec"]["unschedulable"] = true.into());
+        world.run(36 * 3600);
+        assert_eq!(outcome(&world, "own", "kubelet"), "passed");
+        change(&mut world);
+        world.run(10);
+        assert_eq!(outcome(&world, "own", "kubelet"), "not-assessed");
+    }
+}
+
+#[test]
 fn others_objects_keep_their_specs_and_a_broken_one_says_why() {
     let mut world = shop(with_spec(BASELINE, Flags::default()));
     world.edit("Pod", "lone", |pod| pod["spec"]["hostPID"] = true.into());
