@@ -258,3 +258,17 @@ fn eligible_nodes_get_one_job_each_and_their_reports_follow() -> Result<()> {
     assert_eq!(writes()?["create jobs"], 2);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs helm, etcd and the Kubernetes servers"]
+fn a_refused_job_is_an_event_and_holds_up_no_other_node() -> Result<()> {
+    let cluster = Cluster::start(json!({}))?;
+    let quota = json!({"metadata": {"name": "none"}, "spec": {"hard": {"count/jobs.batch": "0"}}});
+    cluster.plane.create("/api/v1/namespaces/kubesift/resourcequotas", &quota)?;
+    let quota = "/api/v1/namespaces/kubesift/resourcequotas/none";
+    wait_for("the quota", || cluster.plane.get(quota).ok()?["status"].get("hard").cloned())?;
+    let nodes = ["one", "two"];
+    nodes.iter().try_for_each(|node| cluster.add_node(node, json!({})))?;
+    let _operator = cluster.operator("5m")?;
+    nodes.iter().try_for_each(|node| cluster.wait_for_event(node, "exceeded quota"))
+}

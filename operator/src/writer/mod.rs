@@ -223,6 +223,9 @@ impl Writer {
                         "cannot write `{resource}`, and will retry"
                     );
                 }
+                if is_refusal && state.refused(target, &write, &error.message) {
+                    return self.queue(target).finish(target);
+                }
                 let pause = if is_refusal { Some(REFUSAL_PAUSE) } else { error.retry_after };
                 self.queue(target).retry(target, Instant::now(), pause);
             }
