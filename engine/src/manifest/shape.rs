@@ -8,6 +8,7 @@ use crate::value::Value;
 use crate::{Problem, WORKLOAD_KINDS};
 
 enum Shape {
+    Any,
     Boolean,
     Integer,
     Text,
@@ -16,9 +17,11 @@ enum Shape {
     List(&'static Shape),
     /// A map, and those of its fields that matter.
     Map(&'static [(&'static str, Shape)]),
+    /// A map with any keys.
+    Table(&'static Shape),
 }
 
-use Shape::{Boolean, Integer, List, Map, Misplaced, Text};
+use Shape::{Any, Boolean, Integer, List, Map, Misplaced, Table, Text};
 
 const TEXTS: Shape = List(&Text);
 const PROFILE: Shape = Map(&[("type", Text)]);
@@ -88,9 +91,17 @@ const ROLE: Shape =
 const BINDING: Shape = Map(&[("roleRef", Map(&[])), ("subjects", List(&Map(&[])))]);
 const SERVICE: Shape = Map(&[("spec", Map(&[("externalIPs", TEXTS)]))]);
 const CONFIG_MAP: Shape = Map(&[("data", Map(&[]))]);
+const NODE_INFO: Shape = Map(&[("info", Table(&Map(&[("error", Any), ("values", List(&Any))])))]);
 
-const OTHER_KINDS: [&str; 6] =
-    ["ClusterRole", "ClusterRoleBinding", "ConfigMap", "Role", "RoleBinding", "Service"];
+const OTHER_KINDS: [&str; 7] = [
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "ConfigMap",
+    "NodeInfo",
+    "Role",
+    "RoleBinding",
+    "Service",
+];
 
 /// Adds a problem for each field of a built-in kind that has the wrong type, spelling or place.
 pub(super) fn check(object: Node<'_>, problems: &mut Vec<Problem>) {
@@ -116,6 +127,7 @@ pub(super) fn check(object: Node<'_>, problems: &mut Vec<Problem>) {
         "RoleBinding" | "ClusterRoleBinding" => &BINDING,
         "Service" => &SERVICE,
         "ConfigMap" => &CONFIG_MAP,
+        "NodeInfo" => &NODE_INFO,
         _ => &CONTROLLER,
     };
     shape.check(object, "", false, problems);
@@ -125,11 +137,15 @@ impl Shape {
     fn check(&self, node: Node<'_>, key: &str, is_item: bool, problems: &mut Vec<Problem>) {
         match (self, node.value) {
             (_, Value::Null)
+            | (Any, _)
             | (Boolean, Value::Bool(_))
             | (Integer, Value::Int(_))
             | (Text, Value::String(_)) => {}
             (List(shape), Value::Array(_)) => {
                 node.items().for_each(|item| shape.check(item, key, true, problems));
+            }
+            (Table(shape), Value::Object(_)) => {
+                node.entries().for_each(|(key, child)| shape.check(child, key, false, problems));
             }
             (Map(fields), Value::Object(_)) => {
                 for (written, child) in node.entries() {
@@ -158,7 +174,9 @@ impl Shape {
             Integer => ("a whole number", "write the number without quotes"),
             Text => ("a string", "put the value in quotes"),
             List(_) => ("a list", "start each item with `- `"),
-            Map(_) => ("a map", "write `key: value` on each line, with no `- ` before it"),
+            Map(_) | Table(_) | Any => {
+                ("a map", "write `key: value` on each line, with no `- ` before it")
+            }
         };
         let found = match node.value {
             Value::Array(_) => "list",

@@ -100,3 +100,15 @@ fn what_would_slip_past_the_checks_is_an_error() {
     }
     assert_eq!(map("apiVersion: x.example/v1\nkind: Job\nspec: {template: a}").errors, []);
 }
+
+#[test]
+fn a_misspelt_node_is_an_error() {
+    let node = "apiVersion: v1\nkind: NodeInfo\ninfo:\n  mode:\n    values: [777]\n    error: 0\n";
+    let errors = |text: &str| map_objects(text, |_, _| ()).errors.len();
+    assert_eq!(errors(node), 0);
+    for slip in
+        [("NodeInfo", "nodeinfo"), ("info:", "Info:"), ("values", "VALUES"), ("[777]", "777")]
+    {
+        assert_eq!(errors(&node.replace(slip.0, slip.1)), 1, "{slip:?}");
+    }
+}
