@@ -84,7 +84,9 @@ impl Writer {
     }
 
     pub fn push(&mut self, target: Target, priority: Priority) {
-        self.queue(target).push(target, priority);
+        // These are few, and would wait minutes behind the statuses of thousands of exceptions.
+        let is_few = matches!(target, Target::Job(_) | Target::Compliance(_));
+        self.queue(target).push(target, if is_few { Priority::Fresh } else { priority });
     }
 
     pub fn announce(&mut self, event: Event) {

@@ -1,4 +1,4 @@
-//! Nothing goes into a namespace that is being deleted, and its successor misses nothing.
+//! What the writer sends first, and what it holds back from a namespace that is being deleted.
 
 use serde_json::json;
 
@@ -79,4 +79,14 @@ async fn an_object_that_has_gone_gets_no_event() {
     world.state.settle(world.now);
     assert!(writer.take_due(&world.state, after(0)).is_empty());
     assert_all_dropped(&writer, NOT_FOUND);
+}
+
+#[tokio::test]
+async fn compliance_and_collectors_go_before_the_statuses_of_exceptions() {
+    let mut writer = Writer::new(Api::scripted(axum::Router::new()), 100, Counters::default());
+    let id = kubesift_engine::Digest::of(kubesift_engine::value::Value::Null);
+    let targets = [Target::Status(id), Target::Compliance(id), Target::Job(id)];
+    targets.into_iter().for_each(|target| writer.push(target, Priority::Bulk));
+    let sent = std::iter::from_fn(|| Some(writer.statuses.pop(after(1), |_| Some(()))?.0));
+    assert_eq!(Vec::from_iter(sent), [targets[1], targets[2], targets[0]]);
 }
