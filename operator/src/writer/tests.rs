@@ -83,8 +83,9 @@ async fn an_object_that_has_gone_gets_no_event() {
 
 #[tokio::test]
 async fn compliance_and_collectors_go_before_the_statuses_of_exceptions() {
+    let (world, _) = backlog();
     let mut writer = Writer::new(Api::scripted(axum::Router::new()), 100, Counters::default());
-    let id = kubesift_engine::Digest::of(kubesift_engine::value::Value::Null);
+    let Some(Target::Report(id)) = world.state.targets().next() else { panic!() };
     let targets = [Target::Status(id), Target::Compliance(id), Target::Job(id)];
     targets.into_iter().for_each(|target| writer.push(target, Priority::Bulk));
     let sent = std::iter::from_fn(|| Some(writer.statuses.pop(after(1), |_| Some(()))?.0));
