@@ -96,6 +96,7 @@ impl Scene {
         }
         command.env("OPERATOR_TARGET_NAMESPACES", self.namespace);
         command.env("OPERATOR_CONFIG_AUDIT_SCANNER_ENABLED", "false");
+        command.env("OPERATOR_CLUSTER_COMPLIANCE_ENABLED", "false");
         Ok(command)
     }
 
