@@ -31,6 +31,9 @@ const BACKLOG: usize = 4;
 /// The state's timers are in calendar time, which can jump, so no sleep is longer than this.
 const LONGEST_SLEEP: Duration = Duration::from_secs(120);
 
+/// How long after some work the memory that it freed goes back to the system.
+const RELEASE_DELAY: Duration = Duration::from_secs(5);
+
 pub struct Options<'a> {
     pub connection: Connection,
     pub flags: Flags,
@@ -40,6 +43,8 @@ pub struct Options<'a> {
     pub load: &'a dyn Fn() -> Files,
     /// The time to audit at, if not the clock's. It runs on from there.
     pub start_time: Option<Timestamp>,
+    /// Makes the allocator give back what is free, which it does not do while nothing allocates.
+    pub release_memory: fn(),
 }
 
 /// Runs until SIGTERM or Ctrl-C. An error is a setting that is wrong, or no cluster to talk to.
@@ -113,8 +118,13 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
         changes,
         scrapes,
     };
+    let mut release_at: Option<Instant> = None;
     loop {
         let wake_at = driver.act();
+        if release_at.take_if(|due| *due <= Instant::now()).is_some() {
+            (options.release_memory)();
+        }
+        let wake_at = release_at.map_or(wake_at, |due| due.min(wake_at));
         let event = runtime.block_on(async {
             tokio::select! {
                 event = driver.next_event(wake_at) => Some(event),
@@ -122,6 +132,9 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
             }
         });
         let Some(event) = event else { break };
+        if !matches!(event, Event::Wake) {
+            release_at.get_or_insert_with(|| Instant::now() + RELEASE_DELAY);
+        }
         driver.take(event);
     }
     // Writes under way end before the Lease is handed on.

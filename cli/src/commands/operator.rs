@@ -217,6 +217,7 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         watched: WatchedFiles::new(paths),
         load: &load,
         start_time: run.now,
+        release_memory: || drop(rayon::broadcast(|_| mimalloc::collect(true))),
     })?;
     Ok(Status::Clean)
 }
