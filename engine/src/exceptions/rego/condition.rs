@@ -14,6 +14,9 @@ use crate::value::{Arena, Value};
 /// A list is checked against other conditions on its path only if it is this short.
 const MOST_MERGED: usize = 64;
 
+/// Helpers that each use the one before twice would double a way's conditions at every step.
+const MOST_CONDITIONS: usize = 256;
+
 /// The keys from `input` to a value. None stands for any item or entry.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InputPath(pub Arc<[Option<Arc<str>>]>);
@@ -157,9 +160,15 @@ impl Way {
     }
 
     pub fn and(mut self, other: &Self) -> Self {
-        self.conditions.extend_from_slice(&other.conditions);
-        self.exact &= other.exact;
+        let room = MOST_CONDITIONS.saturating_sub(self.conditions.len());
+        self.conditions.extend(other.conditions.iter().take(room).cloned());
+        self.exact &= other.exact && other.conditions.len() <= room;
         self
+    }
+
+    /// Whether [`Self::and`] may have left conditions out.
+    pub fn is_full(&self) -> bool {
+        self.conditions.len() >= MOST_CONDITIONS
     }
 
     pub fn loosened(self) -> Self {

@@ -319,8 +319,7 @@ impl<'a> Deriver<'a> {
                 if sure { surely(Known::Const(Value::Bool(true))) } else { unknown() }
             }
             Expr::Comprehension(collection @ (Collection::Set | Collection::Array), branch) => {
-                let members = self.branch(branch, Route::new(variables.to_vec(), 0));
-                surely(Known::Members(*collection, members.into_iter().collect()))
+                self.collect(*collection, [&**branch], &Route::new(variables.to_vec(), 0))
             }
             // Only inlining makes these, and exceptions are not inlined.
             Expr::First(_) | Expr::Record(_) => unknown(),
@@ -352,6 +351,18 @@ impl<'a> Deriver<'a> {
         yields.map(|(route, value)| (route.way, value)).collect()
     }
 
+    /// What the branches yield, as one collection. A value that is undefined is no member.
+    fn collect(
+        &mut self,
+        collection: Collection,
+        branches: impl IntoIterator<Item = &'a Branch>,
+        start: &Route<'a>,
+    ) -> Cases<'a> {
+        let members = branches.into_iter().flat_map(|branch| self.branch(branch, start.clone()));
+        let members = members.map(|(way, member)| (member.defined(way), member));
+        surely(Known::Members(collection, members.collect()))
+    }
+
     fn rule(&mut self, id: RuleId) -> Cases<'a> {
         let cases = self.rules.get(&id).cloned().unwrap_or_else(|| {
             let cases = Rc::new(self.call(id, &[]));
@@ -370,11 +381,7 @@ impl<'a> Deriver<'a> {
         let start = Route::new(arguments.iter().map(|a| (a.clone(), true)).collect(), rule.slots);
         let cases = match rule.kind {
             RuleKind::Single | RuleKind::Function => self.single(id, &start),
-            RuleKind::Set => {
-                let members = rule.branches().flat_map(|branch| self.branch(branch, start.clone()));
-                let members = members.map(|(way, member)| (member.defined(way), member));
-                surely(Known::Members(Collection::Set, members.collect()))
-            }
+            RuleKind::Set => self.collect(Collection::Set, rule.branches(), &start),
             RuleKind::Object | RuleKind::Supplied | RuleKind::Broken(_) => unknown(),
         };
         self.depth -= 1;

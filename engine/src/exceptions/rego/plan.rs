@@ -117,8 +117,10 @@ impl<'s> Planner<'s> {
         let id = Some(program.entries[entry]).filter(|_| !found.rule.default)?;
         let mut outcomes = Vec::new();
         for (route, value) in deriver.entry(id) {
+            // A test whose condition was left out still has to run.
+            let mut shortcut =
+                if route.way.is_full() { Shortcut::default() } else { route.shortcut };
             let Some(mut way) = value.defined(route.way).settled() else { continue };
-            let mut shortcut = route.shortcut;
             let is_long = |own: &InputCondition| own.patterns.len() > SHORT_LIST;
             let long = way.conditions.iter().filter(|own| is_long(own));
             if !deriver.afford(long.map(|own| own.patterns.len()).sum()) {

@@ -80,7 +80,7 @@ const SIMPLE: [&str; 22] = [
     "input.spec.containers[_].name == $W",
 ];
 
-const COMPOUND: [&str; 13] = [
+const COMPOUND: [&str; 16] = [
     "$V := $T; $C",
     "$V := $T; $V == $W",
     "$V := $T; not $V == $W; startswith($V, $W)",
@@ -92,6 +92,9 @@ const COMPOUND: [&str; 13] = [
     "some $V, $V_ in input.metadata.labels; $V == $W; $V_ == $W",
     "$V := {\"a\": [$W], \"b\": [$W, $W]}[$T]; $T in $V",
     "count([1 | $C]) > 0",
+    "count([$T | $C]) > 0",
+    "count({$V.securityContext.x | some $V in input.spec.containers}) != 0",
+    "some $V in [$T | true]",
     "every $V in input.spec.containers { $V.name == $W }",
     "$T == $W with input.metadata.name as $W",
 ];
@@ -187,4 +190,26 @@ fn the_index_the_projection_and_the_conversion_agree_with_a_scan() {
         }
     }
     assert!(covered > 1000 && converted > 20, "{covered} covered, {converted} converted");
+}
+
+#[test]
+fn an_undefined_value_is_no_member_of_a_comprehension() {
+    for (field, covered) in [("command", 0), ("image", 2)] {
+        let list = format!("[c.{field} | some c in input.spec.containers]");
+        for helper in [format!("count({list}) > 0"), format!("some _ in {list}")] {
+            let set = with_body("holds", &format!("holds if {{ {helper} }}"));
+            assert_eq!(on_two_pods(&BUILTIN, &set).len(), covered, "{helper}");
+        }
+    }
+}
+
+#[test]
+fn conditions_past_the_most_that_are_kept_still_count() {
+    let (wide, narrow) = ("contains(input.kind, \"o\")", "input.metadata.name == \"log\"");
+    let doubled = |n: usize| format!("h{n} if {{ h{0}; h{0} }}\n", n - 1);
+    let helpers = format!("h0 if {wide}\n{}", String::from_iter((1..30).map(doubled)));
+    for first in ["h29".to_owned(), [wide; 300].join("; ")] {
+        let set = with_body(&format!("{first}; {narrow}"), &helpers);
+        assert_eq!(on_two_pods(&BUILTIN, &set), ["KSV-0014 log"]);
+    }
 }
