@@ -27,8 +27,16 @@ pub(super) fn is_ignore_file(document: Value<'_>) -> bool {
 }
 
 fn has_key_like(mapping: Value<'_>, names: &[&str]) -> bool {
-    let mut keys = mapping.children().filter_map(|(key, _)| key.as_str());
-    keys.any(|key| spelling::nearest(key, names.iter().map(|name| (*name, ()))).is_some())
+    mapping.children().any(|(key, _)| is_like(key, names))
+}
+
+fn has_key_unlike(mapping: Value<'_>, names: &[&str]) -> bool {
+    mapping.children().any(|(key, _)| !is_like(key, names))
+}
+
+fn is_like(key: Value<'_>, names: &[&str]) -> bool {
+    let names = names.iter().map(|name| (*name, ()));
+    key.as_str().is_some_and(|key| spelling::nearest(key, names).is_some())
 }
 
 pub(super) fn read(
@@ -54,7 +62,7 @@ pub(super) fn read(
     loaded.diagnostics.extend(strict.finish(Some(())).err().into_iter().flatten());
 
     // An entry's key that has lost its indentation belongs to the last entry, which is too wide.
-    let whole = entries.len().saturating_sub(has_key_like(document.value, &ENTRY_KEYS).into());
+    let whole = entries.len().saturating_sub(has_key_unlike(document.value, &SECTIONS).into());
     let cut = cut_by_dashes(&entries);
     for (index, entry) in entries.iter().enumerate() {
         if limits_without_id(entry.value).next().is_some() {
@@ -77,10 +85,16 @@ pub(super) fn read(
     }
 }
 
-/// The limits that an entry sets, if it names no check to set them for.
+/// The limits that an entry may set, if it names no check to set them for. What is not understood,
+/// such as `expires: DATE` or `paths:[a]`, may be any limit.
 fn limits_without_id(entry: Value<'_>) -> impl Iterator<Item = &'static str> {
-    let has_id = has_id(entry);
-    LIMITING_KEYS.into_iter().filter(move |key| !has_id && has_key_like(entry, &[key]))
+    let is_stray = !has_id(entry);
+    let may_be_any = move || match entry {
+        Value::String(text) => text.contains(':'),
+        _ => has_key_unlike(entry, &ENTRY_KEYS),
+    };
+    let may_set = move |key: &&str| is_stray && (has_key_like(entry, &[*key]) || may_be_any());
+    LIMITING_KEYS.into_iter().filter(may_set)
 }
 
 fn has_id(entry: Value<'_>) -> bool {

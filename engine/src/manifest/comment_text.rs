@@ -57,15 +57,17 @@ pub(super) fn is_commented_out(line: &str, at_top: bool) -> bool {
     let item = line.strip_prefix("- ").map(str::trim_start);
     match (key_of(item.unwrap_or(line)), item) {
         (key, _) if at_top => matches!(key, Some("apiVersion" | "kind")),
-        (Some(key), _) => !REMARKS.contains(&key),
+        (Some(key), _) => !REMARKS.contains(&key) && !key.ends_with("-by"),
         (None, Some(item)) => !item.contains(' ') || item.starts_with(['{', '[', '"', '\'', '&']),
         (None, None) => line == "-",
     }
 }
 
-/// The key that a line starts with, if it is spelt as a field's name or a label's key is.
+/// The key that a line starts with, if it is spelt as a field's name, a label's or a ConfigMap's
+/// key is. `Note:` and `OPS-12:` start prose.
 fn key_of(line: &str) -> Option<&str> {
-    let key = line.split_whitespace().next()?.strip_suffix(':')?;
-    let is_name = key.contains('/') || key.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    (is_name && key.starts_with(|first: char| first.is_ascii_lowercase())).then_some(key)
+    let key = line.split_whitespace().next()?.strip_suffix(':')?.trim_matches(['"', '\'']);
+    let is_name = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
+    let is_code = key.starts_with(|first: char| first.is_ascii_lowercase()) || key.contains('_');
+    (is_name && is_code || key == "<<").then_some(key)
 }

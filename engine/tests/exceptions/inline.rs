@@ -172,6 +172,10 @@ fn a_comment_does_not_pass_over_what_is_commented_out() {
         ("app", "#  - name: old"),
         ("app", "  # Not needed now.\n  #- image: a # old"),
         ("app", "  # - {name: old, image: a}"),
+        ("app", "  # - <<: *sidecar"),
+        ("host", "  # DB_PASSWORD: a"),
+        ("host", "  # db-password: a"),
+        ("host", "  # \"app.properties\": |"),
         ("all", "  # initContainers:"),
         ("host", "  # hostIPC: true"),
         ("item", "      # - CHOWN"),
@@ -185,6 +189,7 @@ fn a_comment_does_not_pass_over_what_is_commented_out() {
         ("app", "  # It keeps a cache: see https://a.example\n  # - and a log too"),
         ("app", "  # reason: a cache\n  # TODO: fix\n  # trivy:ignore:KSV001"),
         ("app", "  # - name: old\n  # trivy:ignore:KSV014"),
+        ("app", "  # OPS-12: a cache\n  # approved-by: ops"),
         ("top", "# usage: kubectl apply"),
     ] {
         assert!(covered(&above(place, lines)).contains("net sys inherited"), "{lines}");

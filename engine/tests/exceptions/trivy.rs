@@ -67,6 +67,7 @@ fn a_faulty_yaml_entry_excepts_nothing() {
         ("- {statement: why}", &["missing-key"]),
         ("- KSV014", &["invalid-value"]),
         ("- id: KSV014\npaths: [x]", &["unknown-key"]),
+        ("- id: KSV014\nexpires: 2020-01-01", &["unknown-key"]),
     ];
     for (entry, expected) in entries {
         let set = load("ignore.yaml", &format!("misconfigurations:\n- id: KSV001\n{entry}\n"));
@@ -83,6 +84,10 @@ fn a_stray_dash_does_not_leave_its_entry_unlimited() {
         ("- id: KSV014\n  paths: ['**']\n- expired_at: 2020-01-01", ""),
         ("- id: KSV014\n- statement: why\n- path: [x]", ""),
         ("- {id: KSV014}\n- {paths: [x], statement: why}\n- {id: KSV001}", "KSV001"),
+        ("- id: KSV001\n- id: KSV014\n- expires: 2020-01-01", "KSV001"),
+        ("- id: KSV001\n- id: KSV014\n- files: [x]", "KSV001"),
+        ("- id: KSV001\n- id: KSV014\n- paths:[x]", "KSV001"),
+        ("- id: KSV001\n- id: KSV014\n- - paths: [x]", "KSV001"),
         ("- paths: [x]\n- id: KSV014\n- id: KSV001", "KSV001"),
         ("- id: KSV001\n  paths: [z]\n- paths: [x]\n- id: KSV014", "KSV001"),
         ("- paths: [z]\n  id: KSV001\n- expired_at: 2020-01-01\n- id: KSV014", ""),
