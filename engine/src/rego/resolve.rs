@@ -234,12 +234,16 @@ impl Resolver<'_> {
 
     fn term(&mut self, term: &mut Term) -> Resolved {
         match term {
-            Term::Name(name, _) => *term = self.name(name),
+            Term::Name(name, _) => {
+                *term = self.name(name);
+                self.refuse_file_details(term)?;
+            }
             Term::Ref(head, keys) => {
                 self.term(head)?;
                 self.terms(keys)?;
                 *term = std::mem::replace(&mut **head, Term::TRUE).extended(std::mem::take(keys));
                 self.dangling.extend(self.dangling_path(term).map(|path| (self.at, path)));
+                self.refuse_file_details(term)?;
             }
             Term::Array(terms) | Term::Set(terms) | Term::Object(terms) => self.terms(terms)?,
             Term::Call(..) => self.call(term, 0)?,
@@ -250,6 +254,27 @@ impl Resolver<'_> {
             Term::Const(_) | Term::Local(_) | Term::Input | Term::Data | Term::Function(_) => {}
         }
         Ok(())
+    }
+
+    /// Other tools say in these where an object came from. Undefined, they would pass a check.
+    fn refuse_file_details(&self, reference: &Term) -> Resolved {
+        let is = |key: &Term, name| key.as_const().and_then(Value::as_str) == Some(name);
+        let message = match reference.as_ref() {
+            (Term::Data, [tool, file, ..])
+                if is(tool, "conftest")
+                    && is(file, "file")
+                    && self.globals.tree.find(Tree::ROOT, ["conftest", "file"]).is_none() =>
+            {
+                "`data.conftest.file` is not available: Rego sees an object and not its file; \
+                to spare some files, write an exception with `files`"
+            }
+            (_, keys) if keys.iter().any(|key| is(key, "__defsec_metadata")) => {
+                "`__defsec_metadata` is not available: Rego sees an object and not its file; \
+                to give a finding its line, use `result.new(msg, cause)`"
+            }
+            _ => return Ok(()),
+        };
+        Err(Mistake::new(self.at, message))
     }
 
     /// The start of a reference below `data.lib`, up to the key that no package has.

@@ -198,6 +198,23 @@ deny contains \"optional data\" if data.settings.strict"]);
 }
 
 #[test]
+fn what_other_tools_say_of_the_file_is_refused_with_its_line() {
+    for (import, body, name) in [
+        ("", "endswith(data.conftest.file.name, \"a\")", "`data.conftest.file`"),
+        ("import data.conftest", "conftest.file.dir == \"a\"", "`data.conftest.file`"),
+        ("import data.conftest.file", "count(file) > 0", "`data.conftest.file`"),
+        ("", "input.spec[\"__defsec_metadata\"].startline > 0", "`__defsec_metadata`"),
+    ] {
+        let module = format!("package u\n{import}\ndeny contains \"x\" if {{\n{body}\n}}");
+        let (_, errors) = custom_checks(&[&module]);
+        let [error] = &errors[..] else { panic!("{body}: {errors:?}") };
+        assert!(error.contains(":4:") && error.contains(name), "{error}");
+    }
+    let guarded = "package u\ndeny contains k if { input.spec[k]; k != \"__defsec_metadata\" }";
+    assert_eq!(custom_checks(&[guarded]).1, [""; 0]);
+}
+
+#[test]
 fn metadata_above_a_rule_describes_its_check() {
     let (checks, errors) = custom_checks(&["package main
 # METADATA
