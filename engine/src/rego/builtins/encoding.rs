@@ -5,6 +5,7 @@ use std::fmt::Write as _;
 use std::sync::LazyLock;
 
 use data_encoding::{BASE64, BASE64URL, Encoding, HEXLOWER, HEXLOWER_PERMISSIVE};
+use hmac::{Mac, SimpleHmac};
 use sha2::Digest;
 use sha2::digest::core_api::BlockSizeUser;
 
@@ -153,18 +154,14 @@ pub fn sha256<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     Ok(context.arena.string(&HEXLOWER.encode(&sha2::Sha256::digest(text))))
 }
 
-/// RFC 2104.
 pub fn hmac<'a, D: Digest + BlockSizeUser>(
     context: &Context<'a>,
     args: &[Value<'a>],
 ) -> Outcome<'a> {
     let (message, key) = (string(args[0])?, string(args[1])?);
     context.spend(100 + (message.len() + key.len()) / 2)?;
-    let mut block = if key.len() > D::block_size() { D::digest(key).to_vec() } else { key.into() };
-    block.resize(D::block_size(), 0);
-    let keyed = |pad: u8| D::new_with_prefix(block.iter().map(|b| b ^ pad).collect::<Vec<_>>());
-    let inner = keyed(0x36).chain_update(message).finalize();
-    Ok(context.arena.string(&HEXLOWER.encode(&keyed(0x5C).chain_update(inner).finalize())))
+    let mac = SimpleHmac::<D>::new_from_slice(key.as_bytes()).or_undefined()?.chain_update(message);
+    Ok(context.arena.string(&HEXLOWER.encode(&mac.finalize().into_bytes())))
 }
 
 pub fn hmac_equal<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
