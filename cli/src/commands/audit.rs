@@ -5,7 +5,7 @@ use kubesift_engine::Severity;
 
 use crate::Status;
 use crate::output::{self, OutputArgs};
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{PolicyArgs, RunArgs};
 use crate::survey::{self, ObjectArgs, Scope};
 
 #[derive(Debug, clap::Args)]
@@ -21,16 +21,13 @@ pub struct Args {
     objects: ObjectArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     args.output.validate()?;
     let scope = Scope { excerpts: args.output.needs_excerpts(), ..args.objects.scope() };
-    let (checks, exceptions) = (&args.checks, &args.exceptions);
+    let (checks, exceptions) = (&args.policy.checks, &args.policy.exceptions);
     let targets = scope.input.iter().flat_map(|input| input.targets.iter().chain(&input.values));
     args.output
         .spare(targets.chain(&checks.checks).chain(&checks.data).chain(&exceptions.paths()))?;

@@ -14,7 +14,7 @@ use crate::bench::step::{Done, Runner, STAGES, Step, Subject, Task};
 use crate::bench::{generate, html, table};
 use crate::input::{self, InputArgs};
 use crate::output::{self, Palette, Progress, counted};
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{ExceptionArgs, PolicyArgs, RunArgs};
 
 const MOST_GENERATED: usize = 200_000;
 const MOST_RUNS: usize = 1_000;
@@ -70,10 +70,7 @@ pub struct Args {
     target: TargetArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 #[derive(Debug, clap::Args)]
@@ -165,7 +162,7 @@ impl Args {
         Subject {
             input: self.input.clone(),
             namespace: self.namespace.as_deref(),
-            checks: &self.checks,
+            checks: &self.policy.checks,
             exceptions: ExceptionArgs { exceptions: self.exception_paths(), without: None },
             format: self.audit_format,
             now: run.now(),
@@ -175,13 +172,14 @@ impl Args {
     /// The working directory's default exceptions are not meant for a generated cluster.
     fn exception_paths(&self) -> Vec<PathBuf> {
         match self.input.targets.is_empty() {
-            true => self.exceptions.exceptions.clone(),
-            false => self.exceptions.paths(),
+            true => self.policy.exceptions.exceptions.clone(),
+            false => self.policy.exceptions.paths(),
         }
     }
 
     fn refuse_unfit_inputs(&self) -> Result<(), Problem> {
-        let (input, checks, exceptions) = (&self.input, &self.checks, self.exception_paths());
+        let (input, checks, exceptions) =
+            (&self.input, &self.policy.checks, self.exception_paths());
         let paths = [&input.targets, &input.values, &checks.paths(), &exceptions];
         let output = self.target.file().and_then(|file| file.canonicalize().ok());
         for path in paths.into_iter().flatten() {

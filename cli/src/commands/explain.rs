@@ -9,7 +9,7 @@ use kubesift_engine::report::json;
 
 use crate::Status;
 use crate::output::{self, check_pages, explanations};
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{PolicyArgs, RunArgs};
 use crate::survey::{self, ObjectArgs, Survey};
 
 #[derive(Debug, clap::Args)]
@@ -26,10 +26,7 @@ pub struct Args {
     objects: ObjectArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 const PATHS_HELP: &str = "Manifests, to say why each of their findings is or is not excepted";
@@ -43,12 +40,12 @@ enum Format {
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     if args.objects.names_any() {
         let (scope, now) = (args.objects.scope(), run.now());
-        return survey::run(&scope, &args.checks, &args.exceptions, now, |it| {
+        return survey::run(&scope, &args.policy.checks, &args.policy.exceptions, now, |it| {
             explain(it, args, now)
         });
     }
     let mut errors = Vec::new();
-    let checks = args.checks.compile(&mut errors);
+    let checks = args.policy.checks.compile(&mut errors);
     // These come first, since a module that did not compile may be why its check is unknown.
     output::print_problems(&errors, checks.warnings());
     let check = &checks.catalog()[find_check(checks.catalog(), &args.check)?];

@@ -8,7 +8,7 @@ use kubesift_engine::{Problem, Report};
 
 use crate::Status;
 use crate::output::{self, OutputArgs};
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{CheckArgs, PolicyArgs, RunArgs};
 use crate::survey::{self, AgainstArgs, Scope, Survey};
 
 #[derive(Debug, clap::Args)]
@@ -30,13 +30,10 @@ pub struct Args {
     expiring_within: u16,
 
     #[command(flatten)]
-    exceptions: ExceptionArgs,
-
-    #[command(flatten)]
     against: AgainstArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
+    policy: PolicyArgs,
 
     #[command(flatten)]
     output: OutputArgs,
@@ -55,11 +52,12 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         expiring_days: args.expiring_within,
         disabled: args.disable.clone(),
     };
-    let mut sources = args.exceptions.clone();
+    let mut sources = args.policy.exceptions.clone();
     sources.exceptions.extend_from_slice(&args.paths);
     let scope = Scope { exception_texts: true, ..args.against.scope() };
-    let lint = |survey: Survey<'_>| Ok(diagnose(survey, &args.checks, &options));
-    let (diagnostics, report) = survey::run(&scope, &args.checks, &sources, options.now, lint)?;
+    let lint = |survey: Survey<'_>| Ok(diagnose(survey, &args.policy.checks, &options));
+    let (diagnostics, report) =
+        survey::run(&scope, &args.policy.checks, &sources, options.now, lint)?;
     output::print_problems(&[], &report.warnings);
     output::write_diagnostics(&diagnostics, &report.errors, &args.output)?;
 

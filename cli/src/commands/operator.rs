@@ -19,7 +19,7 @@ use kubesift_operator::state::Files;
 use super::nodes::ScheduleArgs;
 use crate::Status;
 use crate::cluster::ConnectionArgs;
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs, STACK_BYTES};
+use crate::setup::{PolicyArgs, RunArgs, STACK_BYTES};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 enum ReportOn {
@@ -98,10 +98,7 @@ pub struct Args {
     connection: ConnectionArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 #[derive(Debug, clap::Args)]
@@ -203,17 +200,17 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         metrics_addr: args.metrics_addr.clone(),
         health_addr: args.health_addr.clone(),
     };
-    let paths = [args.checks.paths(), args.exceptions.paths()].concat();
+    let paths = [args.policy.checks.paths(), args.policy.exceptions.paths()].concat();
     let load = || {
         let (mut check_problems, mut exception_problems) = Default::default();
-        let checks = args.checks.refreshed(&mut check_problems).sources(&mut check_problems);
-        let exceptions = args.exceptions.files(&mut exception_problems);
+        let checks = args.policy.checks.refreshed(&mut check_problems).sources(&mut check_problems);
+        let exceptions = args.policy.exceptions.files(&mut exception_problems);
         Files { checks, exceptions, check_problems, exception_problems }
     };
     kubesift_operator::run::run(Options {
         connection: args.connection.connection(),
         flags,
-        admission: args.admission.options(args.checks.profile.is_some()),
+        admission: args.admission.options(args.policy.checks.profile.is_some()),
         watched: WatchedFiles::new(paths),
         load: &load,
         start_time: run.now,

@@ -11,7 +11,7 @@ use kubesift_engine::manifest::limits::FILE_BYTES;
 use kubesift_operator::files::WatchedFiles;
 use kubesift_operator::serve::{self, Limits, Options, Policy, Token};
 
-use crate::setup::{CheckArgs, DEFAULT_EXCEPTIONS, ExceptionArgs, RunArgs, STACK_BYTES};
+use crate::setup::{DEFAULT_EXCEPTIONS, PolicyArgs, RunArgs, STACK_BYTES};
 use crate::{Status, input};
 
 #[derive(Debug, clap::Args)]
@@ -46,24 +46,21 @@ pub struct Args {
     timeout_seconds: u64,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     // A default file that is made later is a change too.
-    let exceptions = match &args.exceptions.exceptions[..] {
+    let exceptions = match &args.policy.exceptions.exceptions[..] {
         [] => &DEFAULT_EXCEPTIONS.map(PathBuf::from),
         named => named,
     };
-    let paths = [&args.checks.paths(), exceptions, args.token_file.as_slice()];
+    let paths = [&args.policy.checks.paths(), exceptions, args.token_file.as_slice()];
     let load = |now| {
         let mut errors = Vec::new();
-        let checks = args.checks.refreshed(&mut errors).compile(&mut errors);
-        let exceptions = args.exceptions.load(&checks, now, &mut errors);
-        let sources = args.exceptions.paths();
+        let checks = args.policy.checks.refreshed(&mut errors).compile(&mut errors);
+        let exceptions = args.policy.exceptions.load(&checks, now, &mut errors);
+        let sources = args.policy.exceptions.paths();
         let exception_sources = sources.iter().map(|it| it.display().to_string()).collect();
         let token = args.token_file.as_deref().map(read_token);
         Policy { checks, exceptions, exception_sources, errors, token }

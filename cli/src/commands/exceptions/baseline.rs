@@ -12,7 +12,7 @@ use super::parse_text;
 use super::target::{TargetArgs, require_complete};
 use crate::Status;
 use crate::output::{self, counted};
-use crate::setup::{self, CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{self, ExceptionArgs, PolicyArgs, RunArgs};
 use crate::survey::{self, ObjectArgs};
 
 #[derive(Debug, clap::Args)]
@@ -41,10 +41,7 @@ pub struct Args {
     target: TargetArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
-
-    #[command(flatten)]
-    exceptions: ExceptionArgs,
+    policy: PolicyArgs,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,12 +62,13 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     };
     // The baseline that is being replaced must not excuse what its successor has to cover.
     let without = args.target.file().map(Path::to_path_buf);
-    let exceptions = ExceptionArgs { without, ..args.exceptions.clone() };
-    let baseline = survey::run(&args.objects.scope(), &args.checks, &exceptions, now, |survey| {
-        let (matching, report) = (survey.matching, survey.finish());
-        require_complete(&report)?;
-        Ok(Baseline::of(report, matching, &terms, &args.target.destination(), now)?)
-    })?;
+    let exceptions = ExceptionArgs { without, ..args.policy.exceptions.clone() };
+    let baseline =
+        survey::run(&args.objects.scope(), &args.policy.checks, &exceptions, now, |survey| {
+            let (matching, report) = (survey.matching, survey.finish());
+            require_complete(&report)?;
+            Ok(Baseline::of(report, matching, &terms, &args.target.destination(), now)?)
+        })?;
     args.target.write(&baseline.text)?;
     output::print_problems(&[], &baseline.warnings);
     output::print_note(format_args!(

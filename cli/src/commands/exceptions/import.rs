@@ -15,7 +15,7 @@ use super::parse_text;
 use super::target::{TargetArgs, require_complete};
 use crate::Status;
 use crate::output::{self, changes, counted};
-use crate::setup::{CheckArgs, ExceptionArgs, RunArgs};
+use crate::setup::{PolicyArgs, RunArgs};
 use crate::survey::{self, AgainstArgs, Survey};
 
 #[derive(Debug, clap::Args)]
@@ -32,18 +32,15 @@ pub struct Args {
     target: TargetArgs,
 
     #[command(flatten)]
-    exceptions: ExceptionArgs,
-
-    #[command(flatten)]
     against: AgainstArgs,
 
     #[command(flatten)]
-    checks: CheckArgs,
+    policy: PolicyArgs,
 }
 
 pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
     args.target.validate()?;
-    let mut sources = args.exceptions.clone();
+    let mut sources = args.policy.exceptions.clone();
     sources.exceptions.extend_from_slice(&args.paths);
     // An earlier import that is being replaced must not stand in for this one in the proof.
     sources.without = args.target.file().map(Path::to_path_buf);
@@ -53,7 +50,9 @@ pub fn run(args: &Args, run: RunArgs) -> Result<Status> {
         return Err(problem.with_help("write to another file, and remove this one then").into());
     }
     let now = run.now();
-    survey::run(&args.against.scope(), &args.checks, &sources, now, |it| convert(it, args, now))
+    survey::run(&args.against.scope(), &args.policy.checks, &sources, now, |it| {
+        convert(it, args, now)
+    })
 }
 
 fn convert(survey: Survey<'_>, args: &Args, now: Timestamp) -> Result<Status> {
