@@ -186,6 +186,29 @@ fn a_node_is_assessed_for_the_keys_that_were_read() {
 }
 
 #[test]
+fn a_key_that_a_node_lacks_does_not_pass_on_the_word_of_another() {
+    let (file, setting) = ("kubeAPIServerSpecFilePermission", "kubeletHostnameOverrideArgumentSet");
+    let node = |name: &str, role: Value, info: Value| {
+        let metadata = json!({"name": name});
+        json!({"apiVersion": "v1", "kind": "NodeInfo", "metadata": metadata, "type": role, "info": info})
+    };
+    let (none, unknown) = (json!({"values": []}), "not-assessed");
+    let whole = node("a", "master".into(), json!({file: {"values": [600]}, setting: none}));
+    for (role, info, expected) in [
+        (json!("master"), json!({file: none, setting: none}), ["passed", "passed"]),
+        (json!("master"), json!({setting: none}), [unknown, "passed"]),
+        (json!("master"), json!({file: {}, setting: {}}), [unknown, unknown]),
+        (Value::Null, json!({setting: none}), [unknown, "passed"]),
+        (json!("worker"), json!({setting: none}), ["passed", "passed"]),
+        (json!("worker"), json!({}), ["passed", unknown]),
+    ] {
+        let both = format!("{whole}\n---\n{}", node("b", role, info));
+        let cis = report(&both, "--profile rke2-cis-1.24", &[]);
+        assert_eq!(statuses(&cis, ["1.1.1", "4.2.8"]), expected, "{both}");
+    }
+}
+
+#[test]
 fn a_repeated_finding_counts_once_and_never_as_a_pass() {
     let owner = "ownerReferences: [{kind: Pod, name: web, uid: a, controller: true}]";
     let both = [POD.replace("web", "web, uid: a"), POD.replace("web", &format!("b, {owner}"))];
@@ -234,10 +257,12 @@ fn a_control_plane_or_node_check_is_assessed_only_with_its_subject() {
     let examined = |text| {
         let object = manifest::documents(text, &arena).next().unwrap().unwrap().value;
         let kind = object.field("kind").unwrap().as_str().unwrap();
-        let evidence = assessor.evidence(&checks, object, &[], &[]);
-        let reduced = checks.read_set(kind).project(object, &arena);
-        assert_eq!(assessor.evidence(&checks, reduced, &[], &[]), evidence);
-        Vec::from_iter(evidence.iter().map(|(check, _)| check))
+        let passed = |object| {
+            let evidence = assessor.evidence(&checks, object, &[], &[]);
+            Vec::from_iter(evidence.iter().filter(|it| it.1 == Outcome::Passed).map(|it| it.0))
+        };
+        assert_eq!(passed(checks.read_set(kind).project(object, &arena)), passed(object));
+        passed(object)
     };
     let idle = [examined(POD), examined("{kind: NodeInfo, info: {}}")].concat();
     for (index, check) in checks.catalog().iter() {

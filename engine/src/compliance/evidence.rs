@@ -16,10 +16,11 @@ const SUBJECT_MODULES: [&str; 3] =
     ["profiles/", "kubesift/lib/controlplane/", "kubesift/lib/workload/"];
 
 /// The entry points of that program, and the number of each.
-const SUBJECT_RULES: [&str; 3] = ["conditional", "present", "on_every_node"];
+const SUBJECT_RULES: [&str; 4] = ["conditional", "present", "on_every_node", "unreported"];
 const CONDITIONAL: usize = 0;
 const PRESENT: usize = 1;
 const ON_EVERY_NODE: usize = 2;
+const UNREPORTED: usize = 3;
 
 /// How a check or a control came out. Of several, the greatest stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -147,7 +148,8 @@ impl Assessor {
     }
 
     /// The evidence of an evaluation, in which every finding fails until it is
-    /// [settled](Evidence::settled). It reads no more of the object than the checks do.
+    /// [settled](Evidence::settled). A NodeInfo must be whole. Of any other object it reads no more
+    /// than the checks do.
     pub fn evidence(
         &self,
         checks: &Checks,
@@ -173,12 +175,17 @@ impl Assessor {
             examined.then_some(Outcome::Passed)
         });
         let mut by_check: Box<[_]> = outcomes.collect();
+        let is_node = kind == "NodeInfo";
+        let unreported = if is_node { self.named_by(UNREPORTED, Some(object)) } else { Vec::new() };
+        for check in unreported.into_iter().filter(|&check| self.catalog[check].enabled) {
+            by_check[check.0 as usize] = Some(Outcome::NotAssessed);
+        }
         let failed = findings.iter().map(|finding| (finding.check, Outcome::Failed));
         let broken = failures.iter().map(|failure| (failure.check, Outcome::NotAssessed));
         for (check, outcome) in failed.chain(broken) {
             by_check[check.0 as usize] = Some(outcome);
         }
-        Evidence { by_check, is_node: kind == "NodeInfo" }
+        Evidence { by_check, is_node }
     }
 
     /// The evidence of an object of this kind that could not be read.

@@ -9,10 +9,7 @@ conditional contains id if {
 	some id in ids
 }
 
-conditional contains id if {
-	some table in [_node_files, _node_settings]
-	some id, _ in table
-}
+conditional contains id if some id, _ in _node_keys
 
 conditional contains "KSV-0125"
 
@@ -37,10 +34,23 @@ present contains id if {
 present contains id if {
 	input.kind == "NodeInfo"
 	some id, key in _node_settings
-	is_object(input.info[key])
+	_is_reported(key)
 }
 
 present contains "KSV-0125" if count(data.ksv0125.trusted_registries) > 0
+
+# What the collector should have said of this node, and did not.
+unreported contains id if {
+	input.kind == "NodeInfo"
+	some id in _owed
+	not _is_reported(_node_keys[id])
+}
+
+_is_reported(key) if is_array(input.info[key].values)
+
+_owed := on_every_node if {
+	input.type == "worker"
+} else := object.keys(_node_keys)
 
 # The node checks that concern a worker too.
 on_every_node contains id if some id, _ in _node_settings
@@ -61,6 +71,8 @@ _by_program := {
 	"kube-scheduler": ["KCV-0040", "KCV-0041"],
 	"etcd": ["KCV-0042", "KCV-0043", "KCV-0044", "KCV-0045", "KCV-0046", "KCV-0047"],
 }
+
+_node_keys := object.union(_node_files, _node_settings)
 
 _node_files := {
 	"KCV-0048": "kubeAPIServerSpecFilePermission",
