@@ -8,7 +8,7 @@ use rayon::iter::Either;
 use super::model::Exception;
 use super::paths::{FileBases, WorkingDirectory};
 use super::rego::{self, RegoExceptions, RegoSources};
-use super::set::ExceptionSet;
+use super::set::{ExceptionSet, TOKEN_CHECK};
 use super::strict::{Origin, Strict};
 use super::terms::{self, error, fault};
 use super::{native, rule, trivy_list, trivy_yaml};
@@ -152,7 +152,8 @@ impl<'c> Builder<'c> {
             }
             Arc::default()
         });
-        ExceptionSet::new(self.loaded, rego, self.directory, self.now)
+        let token = self.catalog.iter().find(|(_, check)| check.builtin && check.id == TOKEN_CHECK);
+        ExceptionSet::new(self.loaded, rego, self.directory, token.map(|it| it.0), self.now)
     }
 }
 

@@ -12,7 +12,7 @@ use super::owners::{self, Lineage, Object};
 use super::paths::FileNames;
 use super::preload;
 use super::set::{Candidate, ExceptionSet, Reads, check_bit};
-use crate::Finding;
+use crate::{Finding, WORKLOAD_KINDS};
 
 /// How many findings share a search. Most objects need one, and an object with thousands of
 /// containers or keys does not test each finding against the candidates of all the others.
@@ -24,7 +24,7 @@ pub struct Verdict {
     /// The first exception that covers it, as a place in [`ExceptionSet::exceptions`]. None too
     /// for a finding that came with an exception of its own.
     pub exception: Option<u32>,
-    /// Bit n is set if the nth owner, counting from 1, has the same finding.
+    /// Bit n is set if the nth owner, counting from 1, has the same finding or answers for it.
     holders: u16,
 }
 
@@ -136,6 +136,12 @@ impl<'s> Matcher<'s> {
         for (place, owner) in chain.iter().enumerate().skip(1) {
             let mark = |index: usize| self.verdicts[index].holders |= 1 << place;
             owners::shared(findings, owner.findings, mark);
+        }
+        let has_template = |kind: &str| kind != "Pod" && WORKLOAD_KINDS.contains(&kind);
+        if chain.get(1).is_some_and(|owner| has_template(&owner.resource.kind)) {
+            for (verdict, finding) in self.verdicts.iter_mut().zip(findings) {
+                verdict.holders |= u16::from(self.set.is_injected_token(finding)) << 1;
+            }
         }
         if self.set.reads.files {
             self.name_files(&chain);

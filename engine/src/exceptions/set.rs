@@ -21,6 +21,9 @@ use crate::{Audited, Catalog, CheckIndex, Finding, Problem};
 /// Fewer objects than this are not worth handing to another thread.
 const OBJECTS_PER_TASK: usize = 256;
 
+/// The built-in check on service account tokens.
+pub(super) const TOKEN_CHECK: &str = "KSV-0036";
+
 /// Exceptions of any format, indexed, as they hold at one time.
 ///
 /// A faulty entry excepts nothing and becomes a diagnostic, and the others still apply. A set that
@@ -50,6 +53,8 @@ pub struct ExceptionSet {
     diagnostics: Vec<Diagnostic>,
     foreign: usize,
     next_expiry: Option<Timestamp>,
+    /// See [`Self::is_injected_token`].
+    token_check: Option<CheckIndex>,
 }
 
 /// What the index holds of an exception.
@@ -82,6 +87,7 @@ impl ExceptionSet {
         loaded: Loaded,
         rego: Arc<RegoExceptions>,
         directory: WorkingDirectory,
+        token_check: Option<CheckIndex>,
         now: Timestamp,
     ) -> Self {
         let Loaded { exceptions, mut diagnostics, foreign } = loaded;
@@ -121,6 +127,7 @@ impl ExceptionSet {
             foreign: foreign + rego.foreign(),
             rego,
             next_expiry,
+            token_check,
         }
     }
 
@@ -130,6 +137,7 @@ impl ExceptionSet {
             Loaded { exceptions, ..Loaded::default() },
             Arc::default(),
             self.directory.clone(),
+            self.token_check,
             now,
         )
     }
@@ -174,6 +182,12 @@ impl ExceptionSet {
 
     pub fn reads(&self) -> Reads {
         self.reads
+    }
+
+    /// Whether a finding is of the token's mount that the API server adds to a Pod. No template has
+    /// that, so it is no fault of a Pod whose owner's template is judged.
+    pub fn is_injected_token(&self, finding: &Finding) -> bool {
+        Some(finding.check) == self.token_check && finding.key.as_deref() == Some("injected")
     }
 
     /// Removes the findings that an object's owner has too, and gives each of the others that has

@@ -86,8 +86,13 @@ impl<'a> Hearing<'a> {
                 Verdict::unchecked(reason)
             };
         };
-        let Evaluation { findings, failures } = self.evaluate(object);
+        let Evaluation { mut findings, failures } = self.evaluate(object);
         let resource = Resource::of(object);
+        // Whoever creates an object writes its owner references, so only a controller's are true.
+        let is_controller = controllers.iter().any(|user| user == request.requester());
+        let claim = resource.controller.as_ref().filter(|_| is_controller);
+        let is_owned = claim.is_some();
+        findings.retain(|it| !(is_owned && self.policy.exceptions().is_injected_token(it)));
         let (catalog, unloaded) = (self.policy.checks().catalog(), self.policy.unloaded().iter());
         let unloaded = unloaded.filter(|(check, _)| check.applies_to(&resource.kind));
         let mut said = Vec::from_iter(unloaded.map(|(check, why)| Objection::Broken(check, why)));
@@ -95,10 +100,6 @@ impl<'a> Hearing<'a> {
             return Verdict::Admit(Vec::new());
         }
 
-        // Whoever creates an object writes its owner references, so only a controller's are true.
-        let is_controller = controllers.iter().any(|user| user == request.requester());
-        let claim = resource.controller.as_ref().filter(|_| is_controller);
-        let is_owned = claim.is_some();
         let owners = if is_owned { view.owners(&resource) } else { Vec::new() };
         let of_owner = |owner: &Owner| self.evaluate(owner.value(self.arena)).findings;
         let of_owners = Vec::from_iter(owners.iter().map(of_owner));

@@ -19,14 +19,13 @@ import data.kubesift.lib.workload
 
 deny contains finding.at(["spec", "automountServiceAccountToken"], "mounts its service account token") if _asks
 
-deny contains finding.in_container(container, ["volumeMounts", i], "mounts the service account token") if {
+deny contains _mounted(container, ["volumeMounts", i], mount) if {
 	not _asks
 	not workload.spec.automountServiceAccountToken == false
 	some container in workload.containers
 	some i, mount in container.spec.volumeMounts
 	is_string(mount.mountPath)
 	trim_right(mount.mountPath, "/") == "/var/run/secrets/kubernetes.io/serviceaccount"
-	not _injected(mount)
 }
 
 # In a template, `true` is how charts give the token to just the workload that needs it.
@@ -35,10 +34,11 @@ _asks if {
 	input.spec.automountServiceAccountToken == true
 }
 
-# The API server adds this mount to a controller's Pods, whose template is judged without it.
-_injected(mount) if {
+# The API server adds this mount to Pods alone. Anyone can claim a controller, so it is the
+# engine that leaves a finding with this key to the template of an owner that it has seen.
+_mounted(container, field, mount) := finding.keyed_in_container(container, field, "injected", _message) if {
 	input.kind == "Pod"
 	startswith(mount.name, "kube-api-access-")
-	some owner in input.metadata.ownerReferences
-	owner.controller == true
-}
+} else := finding.in_container(container, field, _message)
+
+_message := "mounts the service account token"

@@ -33,3 +33,28 @@ spec:
         - name: token
           secret:
             secretName: web-token
+---
+# finding: spec.containers[0].volumeMounts[0] container=app key=injected
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+  ownerReferences:
+    - apiVersion: apps/v1
+      kind: ReplicaSet
+      name: web
+      uid: 6f1c2a52-0b1e-4c55-9d57-3a8e5f0c7b11
+      controller: true
+spec:
+  containers:
+    - name: app
+      image: registry.example/web:1.4
+      volumeMounts:
+        - name: kube-api-access-x7k2p
+          mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+  volumes:
+    - name: kube-api-access-x7k2p
+      projected:
+        sources:
+          - serviceAccountToken:
+              path: token
