@@ -90,7 +90,11 @@ impl<K: Clone + Eq + Hash> Queue<K> {
     /// The next key whose turn has come, and the message that `build` makes of it. A key with no
     /// message leaves the queue and costs no turn. Each send must end in [`Queue::finish`] or
     /// [`Queue::retry`].
-    pub fn pop<M>(&mut self, now: Instant, build: impl Fn(&K) -> Option<M>) -> Option<(K, M)> {
+    pub fn pop<M>(
+        &mut self,
+        now: Instant,
+        mut build: impl FnMut(&K) -> Option<M>,
+    ) -> Option<(K, M)> {
         while let Some(paused) = self.pausing.first_entry().filter(|it| it.key().0 <= now) {
             let key = paused.remove();
             self.make_ready(key, Priority::Bulk);

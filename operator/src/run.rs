@@ -18,7 +18,7 @@ use crate::api::{Api, ApiError, ApiKind, Changes, Connection, Discovery, WatchId
 use crate::files::WatchedFiles;
 use crate::lease::{Election, Term, is_running};
 use crate::metrics::{Counters, Scrape};
-use crate::queue::{Priority, backoff};
+use crate::queue::backoff;
 use crate::relay::{self, Relay};
 use crate::settings::{Data, Flags, STARTUP_CONFIG_MAP, Settings};
 use crate::state::{Files, State, WatchCommand};
@@ -132,7 +132,7 @@ pub fn run(options: Options<'_>) -> Result<(), Problem> {
             }
         });
         let Some(event) = event else { break };
-        if !matches!(event, Event::Wake) {
+        if !matches!(event, Event::Wake | Event::Scrape(_)) {
             release_at.get_or_insert_with(|| Instant::now() + RELEASE_DELAY);
         }
         driver.take(event);
@@ -248,7 +248,7 @@ impl Driver<'_> {
         let was_writing = std::mem::replace(&mut self.is_writing, term_end.is_some());
         if let Some(term_end) = term_end {
             let all = (!was_writing).then(|| self.state.targets()).into_iter().flatten();
-            for (target, priority) in all.map(|it| (it, Priority::Bulk)).chain(effects.due) {
+            for (target, priority) in all.chain(effects.due) {
                 self.writer.push(target, priority);
             }
             let standing =

@@ -51,9 +51,4 @@ true
   resources: {{ toJson . }}
   verbs: [get, list, watch]
 {{- end }}
-{{- if .isCluster }}
-- apiGroups: [apiextensions.k8s.io]
-  resources: [customresourcedefinitions]
-  verbs: [list, watch]
-{{- end }}
 {{- end }}

@@ -25,6 +25,12 @@
 {{- range (.isCluster | ternary $values.customKinds list) }}
   {{- $_ := set $byGroup .group (append (get $byGroup .group | default list) .resource) }}
 {{- end }}
+{{- /* Reports and custom kinds may be installed later. Only a group with a dot can have CRDs. */}}
+{{- $followsCRDs := include "kubesift.relays" .root }}
+{{- range $values.customKinds }}{{ $followsCRDs = or $followsCRDs (contains "." .group) }}{{ end }}
+{{- if and .isCluster $followsCRDs }}
+  {{- $_ := set $byGroup "apiextensions.k8s.io" (list "customresourcedefinitions") }}
+{{- end }}
 
 {{- range $group, $resources := $byGroup }}
 - apiGroups: [{{ quote $group }}]

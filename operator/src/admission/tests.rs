@@ -11,7 +11,7 @@ use super::verdict::{Doubt, Judge, Verdict};
 use super::{CONTROLLERS, Mode, Rules};
 use crate::settings::{Flags, Settings};
 use crate::state::tests::world::World;
-use crate::state::tests::{container, exception, workload};
+use crate::state::tests::{container, exception, with_token, workload};
 use crate::state::{Files, View};
 
 const USER: &str = "someone";
@@ -271,6 +271,16 @@ fn what_only_a_pod_can_show_of_its_template_stops_no_controller() {
         changed["spec"][key] = value;
         assert!(court.create(CONTROLLER, &changed).refusal().contains(check));
     }
+}
+
+#[test]
+fn only_a_controller_is_spared_the_token_that_the_api_server_mounts() {
+    let mut court = Court::new();
+    court.judge.rules.fail_on = Severity::Medium;
+    let owner = court.store(workload("ReplicaSet", "web", None));
+    let pod = with_token(workload("Pod", "web-a", Some(&owner)));
+    assert!(!court.create(CONTROLLER, &pod).warnings().concat().contains("KSV-0036"));
+    assert!(court.create(USER, &pod).refusal().contains("KSV-0036"));
 }
 
 #[test]

@@ -87,6 +87,13 @@ impl ApiError {
         self.code == Some(403)
     }
 
+    /// Whether the authorizer refused it, and not a quota or admission, whose status is the same.
+    /// Only the wording tells: `User "u" cannot create resource "jobs" in API group …`.
+    pub fn lacks_permission(&self) -> bool {
+        let rest = self.message.split_once("\" cannot ").and_then(|(_, rest)| rest.split_once(' '));
+        self.is_forbidden() && rest.is_some_and(|(_verb, rest)| rest.starts_with("resource \""))
+    }
+
     pub fn is_conflict(&self) -> bool {
         self.code == Some(409)
     }

@@ -27,6 +27,12 @@ impl ApiKind {
     pub const NAMESPACE: Self = Self::cluster("v1", "Namespace", "namespaces");
     pub const CONFIG_MAP: Self = Self::namespaced("v1", "ConfigMap", "configmaps");
 
+    pub const DEFINITION: Self = Self::cluster(
+        "apiextensions.k8s.io/v1",
+        "CustomResourceDefinition",
+        "customresourcedefinitions",
+    );
+
     pub const EXCEPTIONS: [Self; 2] = [
         Self::namespaced(OURS, "AuditException", "auditexceptions"),
         Self::cluster(OURS, "ClusterAuditException", "clusterauditexceptions"),

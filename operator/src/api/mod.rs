@@ -1,5 +1,6 @@
 //! Requests to the API server, as raw JSON: one path serves every kind.
 
+mod definition;
 pub(crate) mod depth;
 mod error;
 mod kinds;

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 
 use super::list::ListMeta;
-use super::{Api, ApiError, JSON, Method, REQUEST_TIMEOUT, Selection, within};
+use super::{Api, ApiError, ApiKind, JSON, Method, REQUEST_TIMEOUT, Selection, within};
 use crate::queue::backoff;
 
 /// Smaller than kubectl's: the pages that wait to be reduced set the operator's peak of memory.
@@ -48,7 +48,8 @@ pub type Changes = (WatchId, Vec<Change>);
 impl Api {
     /// Sends every change to the selection, riding out all faults, until the task is aborted.
     pub async fn follow(self, selection: Selection, id: WatchId, sender: mpsc::Sender<Changes>) {
-        self.follow_from(PAGE_SIZE, selection, id, sender).await;
+        let first_page = if selection.kind == ApiKind::DEFINITION { SMALL_PAGE } else { PAGE_SIZE };
+        self.follow_from(first_page, selection, id, sender).await;
     }
 
     /// [`Api::follow`] for objects that may have a megabyte each: a list starts with a small page.
@@ -222,7 +223,6 @@ mod tests {
     use axum::extract::RawQuery;
 
     use super::*;
-    use crate::api::ApiKind;
 
     #[tokio::test]
     async fn a_brief_refusal_loses_nothing_and_lists_nothing() {

@@ -28,9 +28,17 @@ const KEPT_SECONDS: i64 = 2 * 3600;
 
 /// A node has one name for all its Jobs, so that it can never have two.
 pub fn name_for(node: &str) -> String {
-    let digest = Digest::of_parts(&[node.as_bytes()]);
-    let digits = digest.as_bytes().iter().take(8).map(|byte| format!("{byte:02x}"));
-    PREFIX.to_owned() + &String::from_iter(digits)
+    PREFIX.to_owned() + &short_digest(node)
+}
+
+/// Stands for all the settings that go into a Job.
+pub fn setup(placement: &Placement, settings: &Settings) -> String {
+    short_digest(&format!("{} {}", settings.job_limits.timeout, template("", placement, settings)))
+}
+
+fn short_digest(text: &str) -> String {
+    let digest = Digest::of_parts(&[text.as_bytes()]);
+    digest.as_bytes().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// One try at collecting a node as it was then.
@@ -41,6 +49,8 @@ pub struct Order {
     pub node_uid: Box<str>,
     pub kubelet_version: Box<str>,
     pub boot_id: Box<str>,
+    /// See [`setup`].
+    pub setup: String,
     pub started: Timestamp,
     pub deadline: Timestamp,
     /// How long the node waits for the next, if this one fails.
@@ -84,6 +94,10 @@ impl Record {
         let Resource { name, uid, labels, .. } = &node.resource;
         let labels = Json::from_iter(labels.iter());
         document["metadata"] = json!({"name": name, "uid": uid, "labels": labels});
+        // If the collector found no control plane there, its files went unread.
+        if node.is_control_plane() {
+            document["type"] = "master".into();
+        }
         document.to_string()
     }
 }
@@ -190,11 +204,11 @@ fn annotation<T: serde::de::DeserializeOwned>(object: Value<'_>) -> Option<T> {
     serde_json::from_str(object.at(&["metadata", "annotations", ANNOTATION])?.as_str()?).ok()
 }
 
-/// The Job that carries out an order. The scheduler binds its Pod, so taints and room still count.
-pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Json {
+/// The collector's Pod for a node. The scheduler binds it, so taints and room still count.
+fn template(node: &str, placement: &Placement, settings: &Settings) -> Json {
     let flags = &settings.flags.collector;
     let labels = json!({"app.kubernetes.io/managed-by": "kubesift", LABEL: "node"});
-    let pin = json!({"key": "metadata.name", "operator": "In", "values": [order.node]});
+    let pin = json!({"key": "metadata.name", "operator": "In", "values": [node]});
     let secrets = flags.pull_secrets.iter().chain(&placement.pull_secrets);
     let secrets = std::collections::BTreeSet::from_iter(secrets);
     let container = json!({
@@ -204,7 +218,7 @@ pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Js
         "args": [
             "collect-node",
             "--root=/host",
-            format!("--node-name={}", order.node),
+            format!("--node-name={node}"),
             "--output=/dev/termination-log",
         ],
         // The node's `/proc` comes with its `/`, so the Pod needs no `hostPID`.
@@ -235,13 +249,19 @@ pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Js
         "volumes": [{"name": "host", "hostPath": {"path": "/", "type": "Directory"}}],
         "containers": [container],
     });
+    json!({"metadata": {"labels": labels, "annotations": placement.annotations}, "spec": pod})
+}
+
+/// The Job that carries out an order.
+pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Json {
+    let template = template(&order.node, placement, settings);
     json!({
         "apiVersion": JOB.api_version,
         "kind": JOB.kind,
         "metadata": {
             "name": name_for(&order.node),
             "namespace": settings.namespace,
-            "labels": labels,
+            "labels": template["metadata"]["labels"],
             "annotations": {ANNOTATION: json!(order).to_string()},
             "ownerReferences": [{
                 "apiVersion": NODE.api_version,
@@ -255,10 +275,7 @@ pub fn manifest(order: &Order, placement: &Placement, settings: &Settings) -> Js
             // This deletes the Pod, which must say what it lacks for as long as the node pauses.
             "activeDeadlineSeconds": (settings.job_limits.timeout + order.pause()).as_secs(),
             "ttlSecondsAfterFinished": KEPT_SECONDS,
-            "template": {
-                "metadata": {"labels": labels, "annotations": placement.annotations},
-                "spec": pod,
-            },
+            "template": template,
         },
     })
 }

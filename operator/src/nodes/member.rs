@@ -2,9 +2,9 @@
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::job::{Job, Order, Record, Run};
+use super::job::{self, Job, Order, Record, Run};
 use super::placement::Skip;
-use super::{JobLimits, Node, Placement};
+use super::{Node, Placement};
 use crate::settings::Settings;
 
 const LONGEST_PAUSE_SECONDS: u16 = 3600;
@@ -119,8 +119,14 @@ impl Member {
     }
 
     /// The API server would not create its next Job.
-    pub fn note_refusal(&mut self, error: &str, limits: &JobLimits, now: Timestamp) {
-        let Some(order) = self.next_order(limits, now) else { return };
+    pub fn note_refusal(
+        &mut self,
+        error: &str,
+        placement: &Placement,
+        settings: &Settings,
+        now: Timestamp,
+    ) {
+        let Some(order) = self.next_order(placement, settings, now) else { return };
         let job = self.job.as_ref().map(|job| job.uid.clone()).unwrap_or_default();
         let (why, until) = (format!("its Job was refused: {error}"), now + order.pause());
         self.failure = Some(Failure { job, order, why, until });
@@ -156,6 +162,8 @@ impl Member {
         if let Some(skip) = skip {
             // Nothing would keep it up to date.
             self.record.take_if(|_| skip.is_out_of_scope);
+            // A node that comes back may have been repaired.
+            self.failure.iter_mut().for_each(|failure| failure.until = now);
             return Some(Phase::Skipped(skip));
         }
         if let Some(deadline) = deadline {
@@ -171,7 +179,13 @@ impl Member {
                 change.unwrap_or("its result is old")
             }
         };
-        Some(match self.failure.as_ref().filter(|failure| now < failure.until) {
+        // `kubesift nodes` is not told the collector's image, and so cannot compare the settings.
+        let may_be_mended = |order: &Order| {
+            order.change_in(node).is_some()
+                || settings.collects_nodes() && order.setup != job::setup(placement, settings)
+        };
+        let is_pausing = |failure: &&Failure| now < failure.until && !may_be_mended(&failure.order);
+        Some(match self.failure.as_ref().filter(is_pausing) {
             Some(Failure { why, until, .. }) => Phase::Failed { why: why.clone(), until: *until },
             None => Phase::Waiting { why },
         })
@@ -238,8 +252,13 @@ impl Member {
     }
 
     /// The order for its next Job.
-    pub fn next_order(&self, limits: &JobLimits, now: Timestamp) -> Option<Order> {
-        let node = self.node.as_ref()?;
+    pub fn next_order(
+        &self,
+        placement: &Placement,
+        settings: &Settings,
+        now: Timestamp,
+    ) -> Option<Order> {
+        let (node, limits) = (self.node.as_ref()?, &settings.job_limits);
         let first = limits.retry_after.as_secs().try_into().unwrap_or(u16::MAX);
         let pause =
             self.failure.as_ref().map_or(first, |it| it.order.pause_seconds.saturating_mul(2));
@@ -248,6 +267,7 @@ impl Member {
             node_uid: node.uid().into(),
             kubelet_version: node.kubelet_version.clone(),
             boot_id: node.boot_id.clone(),
+            setup: job::setup(placement, settings),
             started: now,
             deadline: now + limits.timeout,
             pause_seconds: pause.min(LONGEST_PAUSE_SECONDS),

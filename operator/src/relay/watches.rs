@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
 use tokio::sync::mpsc;
 use tokio::task::AbortHandle;
 
@@ -11,11 +10,7 @@ use crate::api::{Api, ApiKind, Change, Changes, Selection, WatchId};
 
 const GROUP: &str = "aquasecurity.github.io";
 
-static DEFINITIONS: ApiKind = ApiKind::cluster(
-    "apiextensions.k8s.io/v1",
-    "CustomResourceDefinition",
-    "customresourcedefinitions",
-);
+static DEFINITIONS: ApiKind = ApiKind::DEFINITION;
 
 /// A running watch, which ends when this is dropped.
 struct Watch {
@@ -150,48 +145,5 @@ fn is_report(kind: &ApiKind) -> bool {
 
 /// The kind of report that a CRD defines, if it does, and whether the server serves it yet.
 fn report_kind(definition: &str) -> Option<(ApiKind, bool)> {
-    #[derive(Deserialize)]
-    struct Definition {
-        spec: Spec,
-        #[serde(default)]
-        status: Status,
-    }
-    #[derive(Deserialize)]
-    struct Spec {
-        group: String,
-        scope: String,
-        names: Names,
-        versions: Vec<Version>,
-    }
-    #[derive(Deserialize)]
-    struct Names {
-        kind: String,
-        plural: String,
-    }
-    #[derive(Deserialize)]
-    struct Version {
-        name: String,
-        served: bool,
-        storage: bool,
-    }
-    #[derive(Default, Deserialize)]
-    struct Status {
-        conditions: Option<Vec<Condition>>,
-    }
-    #[derive(Deserialize)]
-    struct Condition {
-        r#type: String,
-        status: String,
-    }
-    let Definition { spec, status } = serde_json::from_str(definition).ok()?;
-    let version = spec.versions.iter().max_by_key(|version| (version.served, version.storage))?;
-    let mut conditions = status.conditions.iter().flatten();
-    let is_established = conditions.any(|it| it.r#type == "Established" && it.status == "True");
-    let kind = ApiKind {
-        api_version: format!("{}/{}", spec.group, version.name).into(),
-        kind: spec.names.kind.into(),
-        plural: spec.names.plural.into(),
-        namespaced: spec.scope == "Namespaced",
-    };
-    is_report(&kind).then_some((kind, version.served && is_established))
+    ApiKind::defined_by(definition).filter(|(kind, _)| is_report(kind))
 }

@@ -23,6 +23,9 @@ use crate::settings::Settings;
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 
+/// Lists the labels that the settings put on a report, so that one can go when its setting does.
+const CONFIGURED_LABELS: &str = "kubesift.dev/labels";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Trivy,
@@ -214,10 +217,9 @@ impl ReportKind {
         let subject = &content.subject.resource;
         let copied = settings.copied_labels.iter();
         let copied = copied.filter_map(|key| Some((&**key, subject.labels.get(key)?)));
-        let labels: BTreeMap<_, _> = copied
-            .chain(settings.extra_labels.iter())
-            .chain([(MANAGED_BY, self.manager())])
-            .collect();
+        let mut labels: BTreeMap<_, _> = copied.chain(settings.extra_labels.iter()).collect();
+        let configured = Vec::from_iter(labels.keys().copied()).join(",");
+        labels.insert(MANAGED_BY, self.manager());
         let mut metadata = json!({"name": name, "labels": labels});
         // The garbage collector would undo a reference to what it is deleting, again and again, and
         // a Role's name may be too long to store. Such reports are left for us to delete.
@@ -244,6 +246,9 @@ impl ReportKind {
             Format::OpenReports => open::body(content, openreports::Api::OpenReports),
             Format::WgPolicy => open::body(content, openreports::Api::WgPolicy),
         };
+        if !configured.is_empty() {
+            metadata["annotations"][CONFIGURED_LABELS] = configured.into();
+        }
         if let Some(record) = content.record {
             metadata["annotations"][job::ANNOTATION] = json!(record).to_string().into();
         }

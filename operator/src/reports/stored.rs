@@ -5,11 +5,13 @@ use kubesift_engine::{Controller, Digest, Resource};
 use serde::de::DeserializeSeed;
 use serde_json::Value as Json;
 
-use super::{MANAGED_BY, ReportKind, trivy};
+use super::{CONFIGURED_LABELS, MANAGED_BY, ReportKind, trivy};
 use crate::nodes::job;
 use crate::settings::Settings;
 
-const OUR_ANNOTATIONS: [&str; 2] = [trivy::NAME_KEY, job::ANNOTATION];
+/// We write no time to live, so a takeover removes it: `0s` would mark a live report as superseded.
+const OUR_ANNOTATIONS: [&str; 4] =
+    [trivy::NAME_KEY, job::ANNOTATION, CONFIGURED_LABELS, trivy::TIME_TO_LIVE];
 
 #[derive(Clone, Debug)]
 pub struct Stored {
@@ -79,15 +81,20 @@ impl<'a> Parts<'a> {
         let keep = |object: Value<'a>, wanted: &dyn Fn(&str) -> bool| {
             arena.object(object.children().filter(|(key, _)| key.as_str().is_some_and(wanted)))
         };
+        let configured = metadata("annotations").field(CONFIGURED_LABELS).and_then(Value::as_str);
+        let is_ours = |key: &str| {
+            is_our_label(key, settings)
+                || configured.is_some_and(|keys| keys.split(',').any(|own| own == key))
+        };
         let ours = [
             keep(report, &|key| !matches!(key, "apiVersion" | "kind" | "metadata" | "report")),
             keep(report.field("report").unwrap_or(Value::Null), &|key| key != trivy::TIMESTAMP),
-            keep(metadata("labels"), &|key| is_our_label(key, settings)),
+            keep(metadata("labels"), &is_ours),
             keep(metadata("annotations"), &|key| OUR_ANNOTATIONS.contains(&key)),
             metadata("ownerReferences"),
         ];
         let others = [
-            ("labels", keep(metadata("labels"), &|key| !is_our_label(key, settings))),
+            ("labels", keep(metadata("labels"), &|key| !is_ours(key))),
             ("annotations", keep(metadata("annotations"), &|key| !OUR_ANNOTATIONS.contains(&key))),
             ("finalizers", metadata("finalizers")),
         ];

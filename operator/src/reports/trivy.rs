@@ -9,6 +9,7 @@ use super::{Content, MOST_ENTRIES, Topic, cut, naming};
 
 pub const TIMESTAMP: &str = "updateTimestamp";
 pub const NAME_KEY: &str = "trivy-operator.resource.name";
+pub const TIME_TO_LIVE: &str = "trivy-operator.aquasecurity.github.io/report-ttl";
 pub const CATEGORY: &str = "Kubernetes Security Check";
 
 /// The outcome of auditing one object's configuration.

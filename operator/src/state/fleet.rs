@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::objects::{Kept, Reduced};
 use super::watches::{Progress, Role};
-use super::{Id, State, Target, Write};
+use super::{FEW, Id, State, Target, Write};
 use crate::api::Method;
 use crate::events::Event;
 use crate::nodes::job::{self, Job, Record, Run};
@@ -220,7 +220,7 @@ impl State {
                 seat.turn_ends = Some(now + limits.timeout);
                 move_in(&mut fleet.timers, id, &mut seat.timer, seat.turn_ends);
             }
-            self.due.push((Target::Job(id), Priority::Fresh));
+            self.due.push((Target::Job(id), FEW));
         }
     }
 
@@ -249,7 +249,7 @@ impl State {
             _ => fleet.collecting.remove(&id),
         };
         if seat.member.job().is_some() {
-            self.due.push((Target::Job(id), Priority::Fresh));
+            self.due.push((Target::Job(id), FEW));
         }
 
         let (node, record) = (seat.member.node.as_ref(), seat.member.record());
@@ -313,7 +313,8 @@ impl State {
                 (Method::DELETE, JOB.object_path(namespace, name), how)
             }
             None => {
-                let order = seat.member.next_order(limits, fleet.now).filter(|_| has_turn)?;
+                let member = has_turn.then_some(&seat.member)?;
+                let order = member.next_order(&fleet.placement, &self.settings, fleet.now)?;
                 let job = job::manifest(&order, &fleet.placement, &self.settings);
                 (Method::POST, JOB.path(namespace), job)
             }
@@ -325,8 +326,8 @@ impl State {
     /// fails with that reason, gives up its slot, and asks again after its own pause.
     pub fn refused(&mut self, target: Target, write: &Write, error: &str) -> bool {
         let (Target::Job(id), &Method::POST) = (target, &write.method) else { return false };
-        let now = self.fleet.now;
-        self.fleet.member(id).note_refusal(error, &self.settings.job_limits, now);
+        let (placement, now) = (self.fleet.placement.clone(), self.fleet.now);
+        self.fleet.member(id).note_refusal(error, &placement, &self.settings, now);
         true
     }
 

@@ -11,7 +11,7 @@ use super::objects::{Namespace, Reduced};
 use super::policy::ExceptionObject;
 use super::statuses::Status;
 use super::watches::{Progress, Role};
-use super::{Id, State, Target};
+use super::{FEW, Id, State, Target};
 use crate::api::{ApiKind, Change, WatchId};
 use crate::nodes::job::{Job, Record, Run};
 use crate::nodes::{Node, Placement};
@@ -33,6 +33,8 @@ enum Arrival {
     Object(Reduced),
     Fleet(Box<Piece>),
     Standard(Box<Standard>),
+    /// None while the kind is not served.
+    Definition(Option<ApiKind>),
 }
 
 impl State {
@@ -124,6 +126,10 @@ impl State {
             Role::Standards => {
                 (by_name, Arrival::Standard(Standard::of(object, resource, arena).into()))
             }
+            Role::Definitions => {
+                let (kind, is_served) = ApiKind::defined_by(json)?;
+                (by_name, Arrival::Definition(is_served.then_some(kind)))
+            }
             _ if !self.settings.selects(namespace) => return None,
             Role::Namespaces => (by_name, Arrival::Namespace(Namespace::of(object, resource))),
             Role::Exceptions(kind) => {
@@ -161,6 +167,7 @@ impl State {
             }
             Arrival::Fleet(piece) => self.fleet.put(id, *piece),
             Arrival::Standard(stored) => self.set_standard(id, Some(*stored), in_list),
+            Arrival::Definition(kind) => self.set_definition(id, kind),
             Arrival::Report(address, stored, record) => {
                 if let Some(record) = record {
                     self.fleet.restore(*record, in_list);
@@ -182,6 +189,7 @@ impl State {
             Role::Policies => self.sources.set_policies(PoliciesConfig::default()),
             Role::Fleet(part) => self.fleet.remove(*part, id),
             Role::Standards => self.set_standard(id, None, true),
+            Role::Definitions => self.set_definition(id, None),
             Role::Exceptions(_) => {
                 self.sources.set_exception(id, None);
                 self.statuses.remove(id);
@@ -209,7 +217,7 @@ impl State {
         match role {
             Role::Standards => {
                 let all = self.standards.ids().map(Target::Compliance);
-                self.due.extend(all.map(|target| (target, Priority::Bulk)));
+                self.due.extend(all.map(|target| (target, FEW)));
             }
             Role::Policies => self.sources.touch(true),
             Role::Reports(_) | Role::AuditConfig => self.review_reports(),
@@ -217,7 +225,7 @@ impl State {
                 self.objects.mark_all(false);
                 self.review_reports();
             }
-            Role::Exceptions(_) | Role::Fleet(_) => {}
+            Role::Exceptions(_) | Role::Fleet(_) | Role::Definitions => {}
         }
     }
 }

@@ -86,6 +86,10 @@ impl Ledger {
         self.slots.keys().copied()
     }
 
+    pub fn has(&self, id: Id) -> bool {
+        self.slots.contains_key(&id)
+    }
+
     /// Each report that should exist, and its object.
     pub fn wanted(&self) -> impl Iterator<Item = (&Address, Id)> {
         self.slots.values().filter_map(|slot| Some((&slot.address, slot.wanted?.0)))

@@ -57,6 +57,10 @@ use crate::events::Event;
 use crate::queue::Priority;
 use crate::settings::Settings;
 
+/// Jobs and compliance reports are few, and must not wait minutes behind the statuses of thousands
+/// of exceptions.
+const FEW: Priority = Priority::Fresh;
+
 /// Identifies an object by its namespace and its UID or name. An owner reference gives the ID of
 /// an object in the same namespace, so it can never reach another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -190,13 +194,17 @@ impl State {
     }
 
     /// Every target, for a replica that has just begun to lead.
-    pub fn targets(&self) -> impl Iterator<Item = Target> {
-        self.ledger
-            .ids()
-            .map(Target::Report)
-            .chain(self.statuses.ids().map(Target::Status))
-            .chain(self.fleet.ids().map(Target::Job))
-            .chain(self.standards.ids().map(Target::Compliance))
+    pub fn targets(&self) -> impl Iterator<Item = (Target, Priority)> {
+        let (reports, statuses) = (self.ledger.ids(), self.statuses.ids());
+        let many = reports.map(Target::Report).chain(statuses.map(Target::Status));
+        let (jobs, standards) = (self.fleet.ids(), self.standards.ids());
+        let few = jobs.map(Target::Job).chain(standards.map(Target::Compliance));
+        many.map(|target| (target, Priority::Bulk)).chain(few.map(|target| (target, FEW)))
+    }
+
+    /// False for a report that neither exists nor should.
+    pub fn knows(&self, target: Target) -> bool {
+        !matches!(target, Target::Report(id) if !self.ledger.has(id))
     }
 
     /// The request that the target needs now, if any.

@@ -180,11 +180,16 @@ impl State {
     fn plan_watches(&mut self, snapshot: &Snapshot) {
         // Only some clusters have every kind that `Workload` stands for.
         let named = snapshot.scope.kinds.iter().filter(|name| !WORKLOAD_KINDS.contains(&&***name));
+        let mut lacks_kind = false;
         for name in named.filter(|name| self.resolve(name).is_empty()) {
             tracing::warn!(
                 kind = name,
-                "not audited: it is a Secret or a report, or was unknown when kubesift started"
+                "not audited: it is a Secret or a report, or its CRD is not installed yet"
             );
+            lacks_kind = true;
+        }
+        if lacks_kind && self.watches.iter().all(|watch| watch.role != Role::Definitions) {
+            self.watches.start(Role::Definitions, Selection::new(&ApiKind::DEFINITION, None));
         }
         for kind in self.kinds_for(snapshot) {
             let kept = self.objects.kept(&kind).map(|kept| &kept.read_set);
@@ -195,6 +200,23 @@ impl State {
                 let selection = Selection::new(&kind, self.settings.sole_namespace());
                 self.watches.start(Role::Objects(kind), selection);
             }
+        }
+    }
+
+    /// Notes the kind that a CRD serves, if any. One that is known keeps its version.
+    pub(super) fn set_definition(&mut self, id: Id, kind: Option<ApiKind>) {
+        let known = self.served.iter().position(|known| Id::new(None, &known.resource()) == id);
+        let changed = match (known, kind) {
+            (None, Some(kind)) => {
+                self.served.push(kind.clone());
+                kind
+            }
+            (Some(place), None) => self.served.remove(place),
+            _ => return,
+        };
+        let latest = self.pending.as_ref().or(self.snapshot.as_ref());
+        if latest.is_some_and(|latest| latest.scope.has_kind(&changed.kind)) {
+            self.sources.touch(true);
         }
     }
 

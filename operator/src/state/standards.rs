@@ -17,7 +17,7 @@ use super::fleet::Part;
 use super::ledger::compare_versions;
 use super::snapshot::Snapshot;
 use super::watches::{Progress, Role};
-use super::{Id, State, Target, Write};
+use super::{FEW, Id, State, Target, Write};
 use crate::api::Method;
 use crate::nodes::NODE_INFO;
 use crate::queue::Priority;
@@ -166,7 +166,7 @@ impl State {
             (_, None) => _ = entries.remove(&id),
         }
         self.sources.set_spec_checks(self.standards.check_names());
-        self.due.push((Target::Compliance(id), Priority::Fresh));
+        self.due.push((Target::Compliance(id), FEW));
         if self.standards.is_in_use() != was_in_use {
             self.redraft.extend(self.ledger.wanted().map(|(_, subject)| (subject, Priority::Bulk)));
         }
@@ -219,7 +219,7 @@ impl State {
         for id in due {
             let wanted = self.wanted_status(&self.standards.entries[&id].stored, &tally, snapshot);
             self.standards.entries.entry(id).and_modify(|entry| entry.wanted = Some(wanted));
-            self.due.push((Target::Compliance(id), Priority::Bulk));
+            self.due.push((Target::Compliance(id), FEW));
         }
     }
 

@@ -32,6 +32,8 @@ pub(super) enum Role {
     Fleet(Part),
     /// ClusterComplianceReports.
     Standards,
+    /// CRDs, from when a kind to audit is first found missing.
+    Definitions,
 }
 
 impl Role {
@@ -46,7 +48,7 @@ impl Role {
         match self {
             Self::Objects(kind) => WORKLOAD_KINDS.contains(&&*kind.kind),
             Self::Fleet(part) => *part == Part::Settings,
-            Self::Reports(_) | Self::Standards => false,
+            Self::Reports(_) | Self::Standards | Self::Definitions => false,
             Self::AuditConfig | Self::Policies | Self::Exceptions(_) | Self::Namespaces => true,
         }
     }

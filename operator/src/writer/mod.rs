@@ -1,10 +1,10 @@
 //! Sends the writes that the state asks for, while this replica leads.
 
+mod forbidden;
 mod terminating;
 #[cfg(test)]
 mod tests;
 
-use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use ahash::AHashSet;
@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use kubesift_engine::Resource;
 use tokio::task::JoinSet;
 
+use self::forbidden::Forbidden;
 use self::terminating::Terminating;
 use crate::api::{Api, ApiError, Bytes, Method};
 use crate::events::{Event, Outbox, Parcel};
@@ -57,6 +58,7 @@ pub(crate) struct Writer {
     statuses: Queue<Target>,
     events: Outbox,
     terminating: Terminating,
+    forbidden: Forbidden,
     under_way: JoinSet<Sent>,
     /// The kinds whose failure is logged already.
     failing: AHashSet<(&'static str, bool)>,
@@ -68,6 +70,7 @@ impl Writer {
             api,
             events: Outbox::new(per_second, counters.clone()),
             terminating: Terminating::default(),
+            forbidden: Forbidden::default(),
             counters,
             reports: Queue::new(per_second, AT_ONCE),
             statuses: Queue::new(per_second.min(MOST_STATUSES_PER_SECOND), AT_ONCE),
@@ -84,9 +87,7 @@ impl Writer {
     }
 
     pub fn push(&mut self, target: Target, priority: Priority) {
-        // These are few, and would wait minutes behind the statuses of thousands of exceptions.
-        let is_few = matches!(target, Target::Job(_) | Target::Compliance(_));
-        self.queue(target).push(target, if is_few { Priority::Fresh } else { priority });
+        self.queue(target).push(target, priority);
     }
 
     pub fn announce(&mut self, event: Event) {
@@ -94,9 +95,11 @@ impl Writer {
     }
 
     pub fn depths(&self) -> Vec<(&'static str, usize)> {
+        let held = self.forbidden.held().count();
+        let reports = self.forbidden.held().filter(|it| matches!(it, Target::Report(_))).count();
         vec![
-            ("reports", self.reports.depth()),
-            ("statuses", self.statuses.depth()),
+            ("reports", self.reports.depth() + reports),
+            ("statuses", self.statuses.depth() + held - reports),
             ("events", self.events.depth()),
         ]
     }
@@ -120,21 +123,22 @@ impl Writer {
     }
 
     fn take_due(&mut self, state: &State, now: Instant) -> Vec<(Message, Write)> {
-        for target in self.terminating.release(state, now) {
+        let released = std::mem::take(&mut self.forbidden.released);
+        for target in self.terminating.release(state, now).into_iter().chain(released) {
             self.push(target, Priority::Bulk);
         }
-        let (mut due, held) = (Vec::new(), RefCell::new(Vec::new()));
+        let (mut due, mut held) = (Vec::new(), Vec::new());
         let is_terminating = |namespace: &str| self.terminating.contains(namespace, state);
-        let build = |target: &Target| {
-            let write = state.write(*target, Timestamp::now())?;
+        let mut build = |target: &Target| {
+            let write = self.forbidden.admit(*target, state.write(*target, Timestamp::now()))?;
             let Some(namespace) = write.namespace.as_ref().filter(|it| is_terminating(it)) else {
                 return Some(write);
             };
-            held.borrow_mut().push((namespace.clone(), *target));
+            held.push((namespace.clone(), *target));
             None
         };
         for queue in [&mut self.reports, &mut self.statuses] {
-            let popped = std::iter::from_fn(|| queue.pop(now, build));
+            let popped = std::iter::from_fn(|| queue.pop(now, &mut build));
             due.extend(popped.map(|(target, write)| (Message::Target(target), write)));
         }
         let obstacle = |namespace: &str, regarding: &Resource| match is_terminating(namespace) {
@@ -143,7 +147,7 @@ impl Writer {
         };
         let events = std::iter::from_fn(|| self.events.pop(now, obstacle));
         due.extend(events.map(|(parcel, write)| (Message::Event(parcel.into()), write)));
-        for (namespace, target) in held.into_inner() {
+        for (namespace, target) in held {
             if self.terminating.hold(namespace, target) {
                 self.count_drop(target, NAMESPACE_TERMINATING);
             }
@@ -161,7 +165,8 @@ impl Writer {
         let now = Instant::now();
         let turns =
             [self.reports.wake_at(now), self.statuses.wake_at(now), self.events.wake_at(now)];
-        turns.into_iter().chain([self.terminating.wake_at()]).flatten().min()
+        let released = (!self.forbidden.released.is_empty()).then_some(now);
+        turns.into_iter().chain([self.terminating.wake_at(), released]).flatten().min()
     }
 
     /// The next write to end; none if none is under way.
@@ -188,6 +193,10 @@ impl Writer {
         };
         if let Some(namespace) = closed {
             self.terminating.hold(namespace.clone(), target);
+        }
+        let lacks_permission = error.is_some_and(ApiError::lacks_permission);
+        if !lacks_permission {
+            self.forbidden.end_probe(target);
         }
         let kind = &*write.kind.kind;
         match answer {
@@ -216,7 +225,7 @@ impl Writer {
                     !(error.is_passing() || error.is_conflict() || error.is_not_found());
                 if !error.is_conflict() && self.failing.insert((kind, is_refusal)) {
                     let resource = write.kind.resource();
-                    let help = error.is_forbidden().then_some(
+                    let help = lacks_permission.then_some(
                         "grant the operator's service account the verb that was refused",
                     );
                     tracing::warn!(
@@ -225,7 +234,9 @@ impl Writer {
                         "cannot write `{resource}`, and will retry"
                     );
                 }
-                if is_refusal && state.refused(target, &write, &error.message) {
+                if is_refusal && state.refused(target, &write, &error.message)
+                    || lacks_permission && !self.forbidden.note_refusal(target, &write, state)
+                {
                     return self.queue(target).finish(target);
                 }
                 let pause = if is_refusal { Some(REFUSAL_PAUSE) } else { error.retry_after };

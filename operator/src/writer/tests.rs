@@ -81,13 +81,68 @@ async fn an_object_that_has_gone_gets_no_event() {
     assert_all_dropped(&writer, NOT_FOUND);
 }
 
+const NO_PERMISSION: &str = r#"configauditreports.aquasecurity.github.io is forbidden: User "u" cannot create resource "configauditreports" in API group "aquasecurity.github.io" in the namespace "shop""#;
+
+/// Sends all that is due from `seconds` on, and gives the paths of the reports among it. Those
+/// in `shop` get a 403 if there is a `refusal`.
+fn send_reports(
+    (world, writer): &mut (World, Writer),
+    seconds: u64,
+    refusal: Option<&str>,
+) -> Vec<String> {
+    let mut paths = Vec::new();
+    for step in 0..20 {
+        let now = after(seconds) + Duration::from_millis(100 * step);
+        for (message, write) in writer.take_due(&world.state, now) {
+            paths.extend(matches!(message, Message::Target(_)).then(|| write.path.clone()));
+            let refusal = refusal.filter(|_| write.namespace.as_deref() == Some("shop"));
+            let mut error = ApiError::default();
+            (error.code, error.message) = (Some(403), refusal.unwrap_or_default().into());
+            let answer = if refusal.is_some() { Err(error) } else { Ok(Bytes::new()) };
+            writer.take_answer((message, write, answer), &mut world.state);
+        }
+    }
+    paths
+}
+
 #[tokio::test]
-async fn compliance_and_collectors_go_before_the_statuses_of_exceptions() {
-    let (world, _) = backlog();
-    let mut writer = Writer::new(Api::scripted(axum::Router::new()), 100, Counters::default());
-    let Some(Target::Report(id)) = world.state.targets().next() else { panic!() };
-    let targets = [Target::Status(id), Target::Compliance(id), Target::Job(id)];
-    targets.into_iter().for_each(|target| writer.push(target, Priority::Bulk));
-    let sent = std::iter::from_fn(|| Some(writer.statuses.pop(after(1), |_| Some(()))?.0));
-    assert_eq!(Vec::from_iter(sent), [targets[1], targets[2], targets[0]]);
+async fn one_write_asks_for_a_missing_permission_and_the_others_follow_it() {
+    let mut scene = backlog();
+    assert_eq!(send_reports(&mut scene, 0, Some(NO_PERMISSION)).len(), AT_ONCE);
+    assert_eq!((scene.1.reports.depth(), scene.1.depths()[0]), (1, ("reports", 50)));
+
+    let mut abroad = workload("Pod", "abroad", None);
+    abroad["metadata"]["namespace"] = "bank".into();
+    scene.0.put(abroad);
+    let due = scene.0.state.settle(scene.0.now).due;
+    due.into_iter().for_each(|(target, priority)| scene.1.push(target, priority));
+    let paths = send_reports(&mut scene, 5, Some(NO_PERMISSION));
+    assert!(matches!(&paths[..], [path] if path.contains("/bank/")), "{paths:?}");
+
+    assert!(send_reports(&mut scene, 30, Some(NO_PERMISSION)).is_empty());
+    // Answers are dated by the real clock, so the probe is due again at each of the 20 steps.
+    let probes = send_reports(&mut scene, 61, Some(NO_PERMISSION));
+    assert_eq!((probes.len(), scene.1.reports.depth()), (20, 1));
+    assert_eq!(send_reports(&mut scene, 122, None).len(), 50);
+    assert_eq!(scene.1.depths()[0], ("reports", 0));
+}
+
+#[tokio::test]
+async fn a_probe_that_needs_no_write_any_more_holds_up_no_other() {
+    let mut scene = backlog();
+    send_reports(&mut scene, 0, Some(NO_PERMISSION));
+    let (world, writer) = &mut scene;
+    let held = Vec::from_iter(writer.forbidden.held());
+    let (probe, _) = world.state.targets().find(|(target, _)| !held.contains(target)).unwrap();
+    let report = world.state.write(probe, world.now).unwrap().body;
+    world.delete("Pod", report["metadata"]["ownerReferences"][0]["name"].as_str().unwrap());
+    world.state.settle(world.now);
+    assert_eq!(send_reports(&mut scene, 61, None).len(), 49);
+}
+
+#[tokio::test]
+async fn a_refusal_by_a_quota_or_admission_holds_up_no_other_write() {
+    for refusal in ["exceeded quota: none", r#"admission webhook "a" denied the request"#] {
+        assert_eq!(send_reports(&mut backlog(), 0, Some(refusal)).len(), 50);
+    }
 }

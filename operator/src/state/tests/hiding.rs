@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::world::{Work, World};
-use super::{PRIVILEGED, REPORT, WEB, audited_shop, config_map, fails, shop, workload};
+use super::{PRIVILEGED, REPORT, WEB, audited_shop, config_map, fails, shop, with_token, workload};
 use crate::reports::{Format, naming};
 use crate::settings::{AUDIT_CONFIG_MAP, Flags, POLICIES_CONFIG_MAP};
 
@@ -49,6 +49,23 @@ fn a_finding_is_not_left_to_an_owner_that_has_no_report() {
     world.put(workload("Pod", "web-1-a", Some(&replica_set)));
     world.run(60);
     assert!(fails(&world, WEB, PRIVILEGED));
+}
+
+#[test]
+fn only_an_owner_with_a_template_answers_for_the_token_of_a_pod() {
+    let mut world = audited_shop();
+    world.put(with_token(workload("Pod", "web-1-b", world.get("ReplicaSet", "web-1").as_ref())));
+    assert!(world.run(60).writes.is_empty());
+
+    let made_up = |kind| json!({"kind": kind, "metadata": {"name": "web-1", "uid": "none"}});
+    let service = json!({"kind": "Service", "metadata": {"name": "web", "namespace": "shop"}});
+    let lone = world.get("Pod", "lone").unwrap();
+    let owners = [made_up("ReplicaSet"), made_up("Unknown"), world.put(service), lone];
+    for (name, owner) in ["a", "b", "c", "d"].into_iter().zip(&owners) {
+        world.put(with_token(workload("Pod", name, Some(owner))));
+        world.run(60);
+        assert!(fails(&world, &format!("pod-{name}"), "AVD-KSV-0036"), "{owner}");
+    }
 }
 
 #[test]

@@ -6,10 +6,13 @@ mod nodes;
 mod standards;
 pub mod world;
 
-use serde_json::{Value as Json, json};
-use world::{Work, World};
+use std::collections::BTreeSet;
 
-use crate::reports::{Format, naming};
+use serde_json::{Value as Json, json};
+use world::{WIDGET, Work, World};
+
+use crate::api::ApiKind;
+use crate::reports::{Format, naming, trivy};
 use crate::settings::{AUDIT_CONFIG_MAP, Flags, POLICIES_CONFIG_MAP};
 
 const PRIVILEGED: &str = "AVD-KSV-0017";
@@ -36,6 +39,14 @@ pub fn workload(kind: &str, name: &str, owner: Option<&Json>) -> Json {
             json!([{"kind": kind, "name": own["name"], "uid": own["uid"], "controller": true}]);
     }
     json!({"kind": kind, "metadata": metadata, "spec": spec})
+}
+
+/// The Pod as the API server stores it.
+pub fn with_token(mut pod: Json) -> Json {
+    let path = "/var/run/secrets/kubernetes.io/serviceaccount";
+    pod["spec"]["containers"][0]["volumeMounts"] =
+        json!([{"name": "kube-api-access-x7k2p", "mountPath": path}]);
+    pod
 }
 
 pub fn exception(namespace: Option<&str>, check: &str, matching: Json) -> Json {
@@ -138,6 +149,71 @@ fn a_report_is_repaired_and_keeps_what_others_added() {
     let mut labels = right["metadata"]["labels"].clone();
     labels["team"] = "shop".into();
     assert_eq!(repaired["metadata"]["labels"], labels);
+}
+
+#[test]
+fn a_report_loses_the_time_to_live_that_trivy_operator_gave_it() {
+    let mut world = audited_shop();
+    let left = json!({"note": "seen", trivy::TIME_TO_LIVE: "0s"});
+    world.edit(REPORT, WEB, |report| report["metadata"]["annotations"] = left);
+    assert_eq!(world.run(60), work(0, &["PUT replicaset-web-1"]));
+    assert_eq!(world.get(REPORT, WEB).unwrap()["metadata"]["annotations"], json!({"note": "seen"}));
+}
+
+#[test]
+fn a_label_goes_when_its_setting_does() {
+    let mut world = audited_shop();
+    let plain = world.get(REPORT, WEB).unwrap()["metadata"]["labels"].take();
+    world.edit("ReplicaSet", "web-1", |it| it["metadata"]["labels"] = json!({"app": "web"}));
+    world.edit(REPORT, WEB, |report| report["metadata"]["labels"]["theirs"] = "1".into());
+    for (extra, copied, keys, writes) in [
+        ("a=1,b=2", "app", &["a", "app", "b", "theirs"][..], 2),
+        ("a=1,b=2", "app", &["a", "app", "b", "theirs"], 0),
+        ("b=2", "", &["b", "theirs"], 2),
+        ("", "", &["theirs"], 2),
+    ] {
+        let data = [("report.additionalLabels", extra), ("report.resourceLabels", copied)];
+        let data = data.map(|(key, value)| (key.into(), value.into())).into();
+        world.restart_with(|settings| settings.read_config_map(&data).unwrap());
+        assert_eq!(world.run(60).writes.len(), writes);
+        let labels = world.get(REPORT, WEB).unwrap()["metadata"]["labels"].take();
+        let added = labels.as_object().unwrap().keys().filter(|key| plain.get(key).is_none());
+        assert_eq!(BTreeSet::from_iter(added.map(String::as_str)), keys.iter().copied().collect());
+    }
+}
+
+#[test]
+fn a_custom_kind_is_audited_for_as_long_as_its_crd_is_installed() {
+    let mut world = World::new(Flags { audit_kinds: vec!["widget".into()], ..Flags::default() });
+    world.run(60);
+    let define = |world: &mut World, kind: &ApiKind, established: &str| {
+        let version = |name, storage| json!({"name": name, "served": true, "storage": storage});
+        let versions = [version("v1beta1", true), version("v1", false)];
+        let names = json!({"kind": kind.kind, "plural": kind.plural});
+        world.put(json!({
+            "kind": ApiKind::DEFINITION.kind,
+            "metadata": {"name": kind.resource()},
+            "spec": {"group": kind.group(), "scope": "Namespaced", "names": names, "versions": versions},
+            "status": {"conditions": [{"type": "Established", "status": established}]},
+        }));
+        world.run(60)
+    };
+    let other = ApiKind::namespaced("example.com/v1", "Other", "others");
+    assert_eq!(define(&mut world, &other, "True"), Work::default());
+    assert_eq!(define(&mut world, &WIDGET, "False"), Work::default());
+    world.put(json!({"kind": WIDGET.kind, "metadata": {"name": "a", "namespace": "shop"}}));
+    assert_eq!(
+        define(&mut world, &WIDGET, "True"),
+        Work { lists: 1, ..work(1, &["POST widget-a"]) }
+    );
+    let owner = world.get(REPORT, "widget-a").unwrap()["metadata"]["ownerReferences"][0].take();
+    assert_eq!(owner["apiVersion"], *WIDGET.api_version);
+    assert_eq!(define(&mut world, &WIDGET, "True"), Work::default());
+    assert_eq!(world.state.wake_at(), None);
+
+    world.delete(&ApiKind::DEFINITION.kind, &WIDGET.resource());
+    world.run(60);
+    assert_eq!(world.state.watches.progress_of(&WIDGET.kind), None);
 }
 
 #[test]

@@ -33,7 +33,10 @@ fn world_of(names: &[&str]) -> World {
 /// The Pod of the node's Job, as it is when the collector has ended well.
 fn ended_pod(world: &World, node: &str) -> Json {
     let fixture = include_str!("../../../../fixtures/node/control-plane.json");
-    let mut document: Json = serde_json::from_str(fixture).unwrap();
+    pod_ended_with(world, node, serde_json::from_str(fixture).unwrap())
+}
+
+pub fn pod_ended_with(world: &World, node: &str, mut document: Json) -> Json {
     document["metadata"]["name"] = node.into();
     let mut pod = workload("Pod", node, Some(&world.get("Job", &name_for(node)).unwrap()));
     pod["metadata"]["namespace"] = "own".into();
@@ -142,6 +145,33 @@ fn a_stuck_job_frees_its_slot_and_backs_off_alone() {
     assert_eq!(world.run(1).writes, again);
     let seconds = &world.get("Job", &name_for("a")).unwrap()["spec"]["activeDeadlineSeconds"];
     assert_eq!(*seconds, 300 + 120, "its Pod outlasts the pause");
+}
+
+#[test]
+fn a_change_that_may_mend_a_failure_ends_its_pause_once() {
+    let changes: [fn(&mut World); 4] = [
+        |world| world.edit("Node", "a", |it| it["status"]["nodeInfo"]["bootID"] = "2".into()),
+        |world| {
+            world.edit("Node", "a", |node| node["spec"]["unschedulable"] = true.into());
+            world.run(0);
+            world.edit("Node", "a", |node| node["spec"]["unschedulable"] = false.into());
+        },
+        |world| {
+            let data = json!({"node.collector.imagePullSecret": "registry"});
+            world.put(config_map(STARTUP_CONFIG_MAP, data));
+        },
+        |world| world.restart_with(|it| it.flags.collector.image = Some("kubesift:2".into())),
+    ];
+    for change in changes {
+        let mut world = world_of(&["a"]);
+        assert_eq!(world.run(61).writes, [job("POST", "a")]);
+        world.edit("Node", "a", |node| node["metadata"]["labels"] = json!({"zone": "1"}));
+        world.put(config_map(STARTUP_CONFIG_MAP, json!({"skipResourceByLabels": "other"})));
+        assert!(world.run(1).writes.is_empty(), "neither can mend anything");
+        change(&mut world);
+        assert!(world.run(0).writes.contains(&job("POST", "a")));
+        assert!(world.run(119).writes.is_empty(), "the pause still doubles");
+    }
 }
 
 #[test]

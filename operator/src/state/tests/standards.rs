@@ -5,11 +5,12 @@ use std::sync::Arc;
 use kubesift_engine::compliance::Spec;
 use serde_json::{Value as Json, json};
 
-use super::nodes::{self, collect, node};
+use super::nodes::{self, collect, node, pod_ended_with};
 use super::world::World;
 use super::{PRIVILEGED, exception, shop, workload};
+use crate::queue::Priority;
 use crate::settings::Flags;
-use crate::state::View;
+use crate::state::{Target, View};
 
 const KIND: &str = "ClusterComplianceReport";
 const BASELINE: &str = "k8s-pss-baseline-0.1";
@@ -69,6 +70,19 @@ fn a_status_is_written_when_it_changes_and_once_for_a_burst() {
 }
 
 #[test]
+fn compliance_and_collectors_go_before_the_statuses_of_exceptions() {
+    let mut world = shop(nodes::flags());
+    world.run(60);
+    world.put(own_spec("own", &[("1", "KSV-0017")]));
+    world.put(node("a"));
+    let mut due = world.state.settle(world.now).due;
+    due.extend(world.state.settle(world.now + jiff::SignedDuration::from_secs(1)).due);
+    due.extend(world.state.targets());
+    due.retain(|(target, _)| matches!(target, Target::Job(_) | Target::Compliance(_)));
+    assert!(due.len() > 4 && due.iter().all(|it| it.1 == Priority::Fresh), "{due:?}");
+}
+
+#[test]
 fn what_only_a_spec_needs_is_in_no_report_and_not_at_admission() {
     let mut world = shop(Flags::default());
     let view = Arc::<View>::default();
@@ -114,6 +128,27 @@ fn what_went_unseen_keeps_a_control_from_passing() {
     world.restart();
     world.run(10);
     assert_eq!(outcomes(&world), ["passed", "passed", "not-assessed"]);
+}
+
+#[test]
+fn a_node_answers_for_the_keys_of_its_role() {
+    let mut world = shop(nodes::flags());
+    world.put(own_spec("own", &[("kubelet", "KCV-0079"), ("plane", "KCV-0048")]));
+    let outcomes = |world: &World| ["kubelet", "plane"].map(|id| outcome(world, "own", id));
+    world.put(node("a"));
+    world.run(10);
+    collect(&mut world, "a");
+    world.put(node("b"));
+    world.run(10);
+    let info = json!({"kubeletConfFilePermissions": {"values": [600]}});
+    let document = json!({"kind": "NodeInfo", "type": "worker", "info": info});
+    world.put(pod_ended_with(&world, "b", document));
+    assert!(world.run(10).writes.contains(&"POST node-b".into()));
+    assert_eq!(outcomes(&world), ["not-assessed", "passed"]);
+    let role = json!({"node-role.kubernetes.io/control-plane": ""});
+    world.edit("Node", "b", |node| node["metadata"]["labels"] = role);
+    world.run(10);
+    assert_eq!(outcomes(&world), ["not-assessed"; 2]);
 }
 
 #[test]

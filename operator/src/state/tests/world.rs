@@ -13,6 +13,9 @@ use crate::reports::{REPORT_KINDS, compliance};
 use crate::settings::{Flags, Settings};
 use crate::state::{Files, State, WatchCommand};
 
+/// A custom kind, which discovery does not show.
+pub const WIDGET: ApiKind = ApiKind::namespaced("example.com/v1", "Widget", "widgets");
+
 pub struct World {
     pub state: State,
     pub now: Timestamp,
@@ -46,6 +49,7 @@ fn kind_of(object: &Json) -> ApiKind {
     let kinds = ApiKind::AUDITED.into_iter().chain(ApiKind::EXCEPTIONS).chain(reports);
     kinds
         .chain([ApiKind::NAMESPACE, NODE.clone(), compliance::KIND.clone()])
+        .chain([ApiKind::DEFINITION, WIDGET])
         .find(|kind| object["kind"] == *kind.kind)
         .unwrap()
 }
@@ -95,6 +99,11 @@ impl World {
         (self.state, self.evaluations) = (state(&self.settings), 0);
         self.watches.clear();
         self.refused.clear();
+    }
+
+    pub fn restart_with(&mut self, change: impl FnOnce(&mut Settings)) {
+        change(Arc::make_mut(&mut self.settings));
+        self.restart();
     }
 
     /// Creates or replaces an object, and gives it as stored.
@@ -154,7 +163,7 @@ impl World {
             }
             let mut targets = Vec::from_iter(effects.due.into_iter().map(|(target, _)| target));
             if work.lists > 0 {
-                targets.extend(self.state.targets());
+                targets.extend(self.state.targets().map(|(target, _)| target));
             }
             for target in targets {
                 let Some(write) = self.state.write(target, self.now) else { continue };
