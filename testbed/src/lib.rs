@@ -30,6 +30,10 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio::runtime::Runtime;
 
+/// The operator's, by default.
+pub const LEASE: &str =
+    "/apis/coordination.k8s.io/v1/namespaces/kubesift/leases/trivyoperator-lock";
+
 /// A running control plane. It stops when this is dropped, or when the process ends in any way.
 pub struct ControlPlane {
     _controllers: [Process; 2],
@@ -116,6 +120,13 @@ impl ControlPlane {
         Ok(())
     }
 
+    /// Lets the Lease of an operator that was killed lapse in a second. So a test can give it a
+    /// term that a busy machine keeps, and need not wait that out.
+    pub fn shorten_lease(&self) -> Result<()> {
+        self.patch(LEASE, &json!({"spec": {"leaseDurationSeconds": 1}}))?;
+        Ok(())
+    }
+
     /// The API server's process ID, for measuring it.
     pub fn api_server_id(&self) -> Option<u32> {
         self.api_server.lock().ok()?.as_ref().map(Process::id)
@@ -162,7 +173,9 @@ impl ControlPlane {
     }
 
     fn wait_for_crds(&self) -> Result<()> {
-        self.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "").map(drop)
+        // kubectl fails at once on a CRD that has no conditions yet.
+        let ask = || self.kubectl(&["wait", "--for=condition=Established", "crd", "--all"], "");
+        wait_for("the CRDs", || ask().ok()).map(drop)
     }
 
     /// What kubectl prints when the admin runs it with `input` on stdin.

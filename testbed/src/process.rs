@@ -2,7 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::net::{TcpListener, UdpSocket};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -14,7 +14,7 @@ use anyhow::{Context, Result, bail};
 const TETHER: &str = r#"exec 3<&0; (read -r _ <&3; kill -9 0) & exec "$@" </dev/null 3<&-"#;
 
 /// Long enough for a control plane to start on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// A running program. Dropping it is `kill -9`.
 #[derive(Debug)]
@@ -65,14 +65,20 @@ pub fn program(name: &str) -> Result<Command> {
     path.map(Command::new).with_context(|| format!("no `{name}` in KUBEBUILDER_ASSETS or PATH"))
 }
 
-/// Distinct loopback ports that were free just now.
+/// Free loopback ports that stay so until they are bound, and between a server's runs. They are
+/// below those that the system gives to connections, and no other test, in any process, gets them.
 pub fn free_ports<const N: usize>() -> Result<[u16; N]> {
-    let mut held = Vec::new();
+    let claim = |&port: &u16| {
+        // The UDP port of the same number serves as a lock, until this process ends.
+        let lock = UdpSocket::bind(("127.0.0.1", port));
+        lock.and_then(|lock| TcpListener::bind(("127.0.0.1", port)).map(|_| std::mem::forget(lock)))
+            .is_ok()
+    };
+    let mut free =
+        std::iter::repeat_with(|| fastrand::u16(20_000..30_000)).take(1000).filter(claim);
     let mut ports = [0; N];
     for port in &mut ports {
-        let listener = TcpListener::bind("127.0.0.1:0")?;
-        *port = listener.local_addr()?.port();
-        held.push(listener);
+        *port = free.next().context("no port is free")?;
     }
     Ok(ports)
 }

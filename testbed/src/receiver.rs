@@ -12,7 +12,7 @@ use axum::response::AppendHeaders;
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
-use crate::free_ports;
+use crate::{free_ports, wait_for};
 
 /// A status, and the headers that go with it.
 pub type Answer = (u16, &'static [(&'static str, &'static str)]);
@@ -92,7 +92,9 @@ impl Receiver {
         };
         let routes = axum::Router::new().fallback(receive).layer(DefaultBodyLimit::disable());
         let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-        let listener = runtime.block_on(tokio::net::TcpListener::bind(("127.0.0.1", self.port)))?;
+        // A child process holds a copy of the former socket between its fork and its exec.
+        let bind = || runtime.block_on(tokio::net::TcpListener::bind(("127.0.0.1", self.port)));
+        let listener = wait_for("the receiver's port", || bind().ok())?;
         runtime.spawn(axum::serve(listener, routes).into_future());
         self.server = Some(runtime);
         Ok(())

@@ -1,7 +1,6 @@
 //! Reading and watching Trivy-style reports, and comparing them with an audit.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use kubesift_operator::api::{ApiKind, Change, Changes, Selection, WatchId};
@@ -11,6 +10,7 @@ use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
 use crate::ControlPlane;
+use crate::process::PATIENCE;
 
 /// A check that fails on a top owner, or on one of its containers.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,7 +122,7 @@ impl ReportWatch<'_> {
                 self.unread = self.changes.recv().await.context("the watch ended")?.1.into_iter();
             }
         };
-        let bounded = async { tokio::time::timeout(Duration::from_secs(40), search).await };
+        let bounded = async { tokio::time::timeout(PATIENCE, search).await };
         let found = self.plane.runtime.block_on(bounded).ok();
         found.with_context(|| format!("gave up waiting for the report `{name}`"))?
     }

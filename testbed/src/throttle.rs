@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::json;
 
-use crate::{Account, ControlPlane};
+use crate::{Account, ControlPlane, wait_for};
 
 const LEVELS: &str = "/apis/flowcontrol.apiserver.k8s.io/v1/prioritylevelconfigurations";
 const SCHEMAS: &str = "/apis/flowcontrol.apiserver.k8s.io/v1/flowschemas";
@@ -30,8 +30,11 @@ impl ControlPlane {
             }],
         });
         self.create(SCHEMAS, &json!({"metadata": {"name": "throttled"}, "spec": spec}))?;
-        let outcome = work();
-        self.delete(&format!("{SCHEMAS}/throttled"))?;
+        // The server writes its status once it is in effect.
+        let schema = format!("{SCHEMAS}/throttled");
+        let status = || self.get(&schema).ok()?["status"].get("conditions").cloned();
+        let outcome = wait_for("the limit", status).and_then(|_| work());
+        self.delete(&schema)?;
         self.delete(&format!("{LEVELS}/throttled"))?;
         outcome
     }

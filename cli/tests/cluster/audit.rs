@@ -1,7 +1,7 @@
 //! `kubesift audit --cluster`.
 
 use anyhow::{Context, Result};
-use kubesift_testbed::{count, free_ports};
+use kubesift_testbed::{ApiError, count, free_ports};
 use serde_json::{Value, json};
 
 use crate::rig::Rig;
@@ -60,6 +60,11 @@ fn a_forbidden_kind_is_an_error_and_the_rest_is_audited() -> Result<()> {
     let errors = audit["errors"].as_array().context("no errors")?;
     assert_eq!(errors.len(), 2, "{errors:?}");
     assert!(errors.iter().all(|error| error["message"].to_string().contains("rolebindings.rbac")));
+    // The operator tells a missing permission from other refusals by these words of the server.
+    let mut refusal = ApiError::default();
+    (refusal.code, refusal.message) =
+        (Some(403), serde_json::from_value(errors[0]["message"].clone())?);
+    assert!(refusal.lacks_permission(), "{refusal}");
     assert!(found(&audit, "KSV-0017", "store").contains(&("StatefulSet", "failed")));
     Ok(())
 }

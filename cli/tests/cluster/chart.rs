@@ -203,10 +203,10 @@ fn a_release_works_with_its_own_rights_and_leaves_crds_and_exceptions_alone() ->
     let operator = run_container(&plane, &account.kubeconfig)?;
     let reports = wait_for("a report", || {
         let reports = plane.get(&format!("{REPORTS}/namespaces/shop/configauditreports")).ok()?;
-        Some(reports.to_string()).filter(|reports| reports.contains("from the values"))
+        let parts = ["from the values", r#""from":"values""#, "KSV-0003"];
+        Some(reports.to_string()).filter(|reports| parts.iter().all(|it| reports.contains(it)))
     });
     let reports = reports.with_context(|| operator.log())?;
-    assert!(reports.contains(r#""from":"values""#) && reports.contains("KSV-0003"));
     assert!(!reports.contains("KSV-0012") && !reports.contains("KSV-0001"));
 
     // It needs each right to read that it has, and no other right.

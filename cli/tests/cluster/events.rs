@@ -27,7 +27,7 @@ fn event_writes(rig: &mut Rig) -> Result<Vec<String>> {
 #[ignore = "needs etcd and the Kubernetes servers"]
 fn only_changes_are_announced_and_by_the_leader_alone() -> Result<()> {
     let mut rig = Rig::new("announced")?;
-    let elected = ["--leader-elect", "--lease-seconds=6"];
+    let elected = ["--leader-elect"];
     let first = rig.operator(&elected)?;
     rig.wait_until("statefulset-store", "AVD-KSV-0017", true)?;
     let second = rig.operator(&elected)?;
@@ -41,6 +41,7 @@ fn only_changes_are_announced_and_by_the_leader_alone() -> Result<()> {
     for count in [1, 2] {
         rig.plane.patch(&role, &wide)?;
         event(&rig, "deployer", count)?;
+        rig.wait_until("role-deployer", "AVD-KSV-0044", true)?;
         rig.plane.patch(&role, &json!({"rules": []}))?;
         rig.wait_until("role-deployer", "AVD-KSV-0044", false)?;
     }
@@ -67,6 +68,7 @@ fn only_changes_are_announced_and_by_the_leader_alone() -> Result<()> {
     assert_eq!(event_writes(&mut rig)?, ["create events 2", "patch events 1"]);
 
     drop(first);
+    rig.plane.shorten_lease()?;
     wait_for("a new leader", || (second.metric("kubesift_leader") == 1).then_some(()))?;
     second.settle()?;
     drop(second);

@@ -38,7 +38,7 @@ impl Cluster {
 
     fn operator(&self, timeout: &str) -> Result<Operator> {
         let mut command = self.command("operator");
-        command.args(["--collector-image=kubesift:test", "--leader-elect", "--lease-seconds=6"]);
+        command.args(["--collector-image=kubesift:test", "--leader-elect"]);
         command.env("OPERATOR_TARGET_NAMESPACES", "kubesift");
         command
             .env("OPERATOR_SCAN_JOB_TIMEOUT", timeout)
@@ -229,6 +229,7 @@ fn eligible_nodes_get_one_job_each_and_their_reports_follow() -> Result<()> {
     let mut leader = first;
     for successor in [Some(second), None] {
         drop(leader);
+        plane.shorten_lease()?;
         leader = successor.map_or_else(|| cluster.operator("10s"), Ok)?;
         wait_for("it to lead", || (leader.metric("kubesift_leader") == 1).then_some(()))?;
         leader.settle()?;
@@ -265,10 +266,15 @@ fn a_refused_job_is_an_event_and_holds_up_no_other_node() -> Result<()> {
     let cluster = Cluster::start(json!({}))?;
     let quota = json!({"metadata": {"name": "none"}, "spec": {"hard": {"count/jobs.batch": "0"}}});
     cluster.plane.create("/api/v1/namespaces/kubesift/resourcequotas", &quota)?;
-    let quota = "/api/v1/namespaces/kubesift/resourcequotas/none";
-    wait_for("the quota", || cluster.plane.get(quota).ok()?["status"].get("hard").cloned())?;
+    // Until admission knows the quota's status, it refuses in other words.
+    let trial = ["-n=kubesift", "create", "job", "trial", "--image=a:1", "--dry-run=server"];
+    let refusal = || Some(cluster.plane.kubectl(&trial, "").err()?.to_string());
+    wait_for("the quota", || refusal().filter(|it| it.contains("exceeded quota")))?;
     let nodes = ["one", "two"];
     nodes.iter().try_for_each(|node| cluster.add_node(node, json!({})))?;
-    let _operator = cluster.operator("5m")?;
-    nodes.iter().try_for_each(|node| cluster.wait_for_event(node, "exceeded quota"))
+    let operator = cluster.operator("5m")?;
+    nodes.iter().try_for_each(|node| cluster.wait_for_event(node, "exceeded quota"))?;
+    let log = operator.process.log();
+    assert!(log.contains("exceeded quota") && !log.contains("grant"), "{log}");
+    Ok(())
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use kubesift_testbed::{Method, wait_for};
+use anyhow::{Context, Result, ensure};
+use kubesift_testbed::{LEASE, Method, wait_for};
 use serde_json::{Value, json};
 
 use crate::rig::{REPORTS, Rig};
@@ -52,25 +52,32 @@ fn it_is_silent_until_something_that_is_read_changes() -> Result<()> {
     let high = r#"trivy_resource_configaudits{namespace="silent",name="statefulset-store",resource_kind="StatefulSet",resource_name="store",severity="High"}"#;
     let store = rig.report("statefulset-store").context("no report")?;
     assert_eq!(store["report"]["summary"]["highCount"], operator.metric(high));
-    let mut newly_evaluated = || {
+    let mut newly_evaluated = |expected: u64| {
+        let has_seen_all =
+            || operator.metric("kubesift_evaluations_total") >= evaluations + expected;
+        wait_for("its evaluations", || has_seen_all().then_some(()))?;
         let total = operator.settle()?;
-        anyhow::Ok(total - std::mem::replace(&mut evaluations, total))
+        let done = total - std::mem::replace(&mut evaluations, total);
+        ensure!(done == expected, "{done} evaluations");
+        Ok(())
     };
 
     rig.requests()?;
     let status = json!({"status": {"phase": "Running"}});
     rig.plane.patch(&rig.path("api/v1", "pods/store-0/status"), &status)?;
     std::thread::sleep(Duration::from_secs(6));
-    assert_eq!((newly_evaluated()?, rig.requests()?), (0, [].into()), "at rest");
+    newly_evaluated(0).context("at rest")?;
+    assert_eq!(rig.requests()?, [].into(), "at rest");
 
     rig.plane.patch(&rig.path(APPS, "deployments/web/scale"), &json!({"spec": {"replicas": 5}}))?;
     rig.wait_for_pods(6)?;
-    assert_eq!((newly_evaluated()?, rig.requests()?), (3, [].into()), "a scale event");
+    newly_evaluated(3).context("a scale event")?;
+    assert_eq!(rig.requests()?, [].into(), "a scale event");
 
     let rules = json!({"rules": [{"apiGroups": ["*"], "resources": ["*"], "verbs": ["*"]}]});
     rig.plane.patch(&rig.path("apis/rbac.authorization.k8s.io/v1", "roles/deployer"), &rules)?;
     rig.wait_until("role-deployer", "AVD-KSV-0044", true)?;
-    assert_eq!(newly_evaluated()?, 1);
+    newly_evaluated(1).context("an edit of rules")?;
     assert_eq!(rig.writes()?, ["update rbacassessmentreports 1"]);
 
     let data = json!({"data": {"password": "correct-horse"}});
@@ -78,7 +85,7 @@ fn it_is_silent_until_something_that_is_read_changes() -> Result<()> {
     rig.wait_until("configmap-env", "AVD-KSV-0109", false)?;
     rig.plane.patch(&rig.path("api/v1", "configmaps/env"), &data)?;
     rig.wait_until("configmap-env", "AVD-KSV-0109", true)?;
-    assert_eq!(newly_evaluated()?, 2);
+    newly_evaluated(2).context("an edit of data")?;
     assert_eq!(rig.writes()?, ["create configauditreports 1", "update configauditreports 1"]);
 
     let job = rig.path("apis/batch/v1", "cronjobs");
@@ -90,14 +97,14 @@ fn it_is_silent_until_something_that_is_read_changes() -> Result<()> {
     let spec = json!({"jobTemplate": {"spec": {"template": {"spec": {"hostPID": true}}}}});
     rig.plane.patch(&format!("{job}/nightly"), &json!({"spec": spec}))?;
     rig.wait_until("cronjob-nightly", "AVD-KSV-0010", true)?;
-    assert_eq!(newly_evaluated()?, 2, "an edit of a spec");
+    newly_evaluated(2).context("an edit of a spec")?;
 
     rig.plane.create(&rig.path("api/v1", "pods"), &pod("lone", true))?;
     rig.wait_until("pod-lone", PRIVILEGED, true)?;
     rig.plane.delete(&rig.path("api/v1", "pods/lone"))?;
     let successor = rig.plane.create(&rig.path("api/v1", "pods"), &pod("lone", false))?;
     rig.wait_until("pod-lone", PRIVILEGED, false)?;
-    assert_eq!(newly_evaluated()?, 2, "deleted and made again");
+    newly_evaluated(2).context("deleted and made again")?;
     let report = rig.report("pod-lone").context("no report")?;
     assert_eq!(report["metadata"]["ownerReferences"][0]["uid"], successor["metadata"]["uid"]);
 
@@ -107,7 +114,7 @@ fn it_is_silent_until_something_that_is_read_changes() -> Result<()> {
     rig.wait_until("statefulset-store", PRIVILEGED, true)?;
     rig.plane.delete(&report)?;
     rig.wait_until("statefulset-store", PRIVILEGED, true)?;
-    assert_eq!(newly_evaluated()?, 0);
+    newly_evaluated(0).context("a repair")?;
     assert_eq!(rig.writes()?, ["create configauditreports 1", "update configauditreports 1"]);
     assert_eq!(operator.process.log().lines().count(), 1, "{}", operator.process.log());
 
@@ -129,12 +136,13 @@ fn exceptions_take_effect_live_and_evaluate_nothing() -> Result<()> {
     let evaluations = operator.settle()?;
     rig.writes()?;
 
-    let mut lapsing = exception("lapsing", json!({"namespaces": ["excepted"], "names": ["store"]}));
-    let expires = jiff::Timestamp::now() + Duration::from_secs(6);
-    lapsing["spec"]["expires"] = expires.to_string().into();
+    let lapsing = exception("lapsing", json!({"namespaces": ["excepted"], "names": ["store"]}));
     rig.plane.create(EXCEPTIONS, &lapsing)?;
     rig.wait_until("statefulset-store", PRIVILEGED, false)?;
     assert_eq!(wait_for_state(&rig, &format!("{EXCEPTIONS}/lapsing"), "Active")?["findings"], 1);
+    let expires = jiff::Timestamp::now() + Duration::from_secs(2);
+    let expiry = json!({"spec": {"expires": expires.to_string()}});
+    rig.plane.patch(&format!("{EXCEPTIONS}/lapsing"), &expiry)?;
     rig.wait_until("statefulset-store", PRIVILEGED, true)?;
     assert!(jiff::Timestamp::now() >= expires);
 
@@ -174,7 +182,7 @@ exception[rules] {
 #[ignore = "needs etcd and the Kubernetes servers"]
 fn reports_stay_right_through_a_change_of_leader_and_of_api_server() -> Result<()> {
     let mut rig = Rig::new("failover")?;
-    let elected = ["--leader-elect", "--lease-seconds=6"];
+    let elected = ["--leader-elect"];
     let first = rig.operator(&elected)?;
     rig.wait_until("statefulset-store", PRIVILEGED, true)?;
     first.settle()?;
@@ -187,20 +195,20 @@ fn reports_stay_right_through_a_change_of_leader_and_of_api_server() -> Result<(
     assert!(!second.metrics().contains("trivy_"));
 
     drop(first);
+    rig.plane.shorten_lease()?;
     rig.plane.create(&rig.path("api/v1", "pods"), &pod("between", true))?;
     rig.wait_until("pod-between", PRIVILEGED, true)?;
     second.settle()?;
     assert_eq!(rig.writes()?, ["create configauditreports 2"]);
 
     // Once another holds the Lease, it stops writing until that one's term has lapsed.
-    let lease = "/apis/coordination.k8s.io/v1/namespaces/kubesift/leases/trivyoperator-lock";
     let taken = json!({"spec": {"holderIdentity": "another", "leaseDurationSeconds": 3600}});
-    rig.plane.patch(lease, &taken)?;
+    rig.plane.patch(LEASE, &taken)?;
     wait_for("it to step down", || (second.metric("kubesift_leader") == 0).then_some(()))?;
     rig.plane.create(&rig.path("api/v1", "pods"), &pod("unled", true))?;
     second.settle()?;
     assert_eq!(rig.writes()?, NONE);
-    rig.plane.delete(lease)?;
+    rig.plane.delete(LEASE)?;
     rig.wait_until("pod-unled", PRIVILEGED, true)?;
 
     let before = rig.items(&rig.path(REPORTS, "configauditreports"));

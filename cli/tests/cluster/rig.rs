@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use kubesift_testbed::{
-    Account, AuditLog, ControlPlane, Operator, audited_failures, count, has_check, wait_for,
+    Account, AuditLog, ControlPlane, LEASE, Operator, audited_failures, count, has_check, wait_for,
 };
 use serde_json::{Value, json};
 
@@ -37,6 +37,8 @@ pub struct Rig {
 impl Rig {
     pub fn new(namespace: &'static str) -> Result<Self> {
         let plane = PLANE.lock().unwrap_or_else(PoisonError::into_inner);
+        // An earlier test may have left one, which its successor would wait out.
+        let _ = plane.delete(LEASE);
         plane.create_namespace(namespace)?;
         let samples = include_str!("../../../fixtures/cluster.yaml");
         plane.apply(&samples.replace(": shop", &format!(": {namespace}")))?;

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::chart::{parse, render};
 
-const ELECTED: [&str; 2] = ["--leader-elect", "--lease-seconds=9"];
+const ELECTED: [&str; 1] = ["--leader-elect"];
 
 fn dropped(operator: &Operator, reason: &str) -> u64 {
     operator.metric(&format!(r#"kubesift_dropped_total{{queue="webhook",reason="{reason}"#))
@@ -196,7 +196,8 @@ fn past_the_bound_updates_are_read_again_and_deletions_are_dropped_last() -> Res
 
     scene.receiver.stop();
     reports[25..].iter().try_for_each(|report| scene.delete(report))?;
-    wait_for("drops", || (dropped(&operator, "overflow") >= 35).then_some(()))?;
+    let seen = || dropped(&operator, "overflow") + operator.metric("kubesift_queue_depth");
+    wait_for("drops", || (dropped(&operator, "overflow") >= 35 && seen() >= 75).then_some(()))?;
     scene.receiver.resume()?;
     operator.settle()?;
     let announced = deleted(&scene.receive()).len() as u64;
@@ -225,6 +226,7 @@ fn only_the_leader_sends_and_a_standby_covers_the_gap() -> Result<()> {
     scene.delete(&reports[1])?;
     drop(first);
     scene.delete(&reports[2])?;
+    scene.plane.shorten_lease()?;
     scene.receiver.resume()?;
     let deliveries = scene.converge(&second)?;
     assert_eq!(
