@@ -5,27 +5,32 @@ use std::collections::BTreeMap;
 use ahash::{AHashMap, AHashSet};
 use jiff::Timestamp;
 
-use super::{CheckSources, foreign, library_for, metadata};
+use super::{CheckSources, foreign, idle, library_for, metadata};
 use crate::rego::annotation::{Annotations, is_for_document};
-use crate::rego::{Context, Entry, Library, Limits, Machine, RuleInfo, Shape};
+use crate::rego::{Context, Entry, Library, Limits, Machine, Program, RuleInfo, Shape};
 use crate::value::{Arena, OwnedValue, Value};
 use crate::{Check, Problem, Severity};
 
 /// A rule yields findings if it has one of these names, alone or before `_`.
 const FINDING_RULES: [&str; 3] = ["deny", "violation", "warn"];
 
+/// The rules that give a package's metadata and its input's.
+const METADATA_RULES: [&str; 2] = ["__rego_metadata__", "__rego_input__"];
+
 /// Users' modules, and the checks in them.
 pub(super) struct Loaded {
     pub library: Library,
+    /// All of their rules but the exceptions, which have a compiler of their own.
+    pub program: Program,
     pub drafts: Vec<Draft>,
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
 }
 
-/// A check before it is compiled: its metadata, and an entry for each of its `rules`.
+/// A check's metadata, and the program's entry point for each of its `rules`.
 pub(super) struct Draft {
     pub check: Check,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<usize>,
 }
 
 pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
@@ -34,21 +39,24 @@ pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
     modules.sort_by(|a, b| a.name.cmp(&b.name));
     let given = modules.len();
     let library = library_for(modules);
-    let mut packages = BTreeMap::<String, Vec<usize>>::new();
+    let mut by_name = BTreeMap::<String, Vec<usize>>::new();
     for module in 0..given {
-        packages
-            .entry(library.package(module).collect::<Vec<_>>().join("."))
-            .or_default()
-            .push(module);
+        let name = library.package(module).collect::<Vec<_>>().join(".");
+        by_name.entry(name).or_default().push(module);
     }
+    let rules = library.rules_apart_from(Some("exception"));
+    let mut entries = rules.clone();
+    let packages: BTreeMap<_, _> = (by_name.iter())
+        .map(|(name, modules)| (name, Package::new(name, modules, &library, sources, &mut entries)))
+        .collect();
+    let program = library.compile(data, &entries);
 
-    let mut errors = library.problems_apart_from(Some("exception"));
+    let mut errors = library.problems_in(&program, rules.len());
     let (mut drafts, mut warnings) = (Vec::new(), Vec::new());
     let mut accounted_for = AHashSet::new();
-    for (name, modules) in &packages {
-        let package = Package { name, modules, library: &library, sources };
+    for package @ Package { name, modules, .. } in packages.values() {
         let arena = Arena::new();
-        let metadata = package.metadata(data, &arena).unwrap_or_else(|problem| {
+        let metadata = package.metadata(&program, &arena).unwrap_or_else(|problem| {
             errors.push(problem);
             Value::Null
         });
@@ -64,16 +72,15 @@ pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
                     .any(|f| problem.file.as_ref() == Some(&f.name))
             };
             errors.retain(|problem| !own(problem));
-            accounted_for.insert(name);
+            accounted_for.insert(*name);
         } else if !metadata::is_set(metadata, "library") {
             drafts.extend(package.drafts(metadata, &mut errors));
         }
     }
-    for (draft, input) in foreign::inputs(&library, data, &drafts) {
+    for (draft, input) in foreign::inputs(&library, &program, &drafts) {
         let check = &mut drafts[draft].check;
         check.enabled = false;
-        let (name, modules) = (&check.package, &packages[&check.package]);
-        let problem = Package { name, modules, library: &library, sources }
+        let problem = packages[&check.package]
             .problem(format!("`{}` never runs: it reads {input}", check.id));
         warnings.push(problem.with_help("read the object itself from `input`, as in `input.kind`"));
     }
@@ -88,11 +95,11 @@ pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
             );
         }
     }
-    let unaccounted = packages.iter().filter(|(name, _)| !accounted_for.contains(name));
-    let modules = unaccounted.flat_map(|(_, modules)| modules);
-    warnings.extend(modules.clone().flat_map(|&m| library.dangling_references(m, data.get())));
-    warnings.extend(idle_modules(&library, modules, &drafts));
-    Loaded { library, drafts, errors, warnings }
+    let unaccounted = packages.values().filter(|package| !accounted_for.contains(package.name));
+    let modules = unaccounted.flat_map(|package| package.modules.iter().copied());
+    warnings.extend(modules.clone().flat_map(|m| library.dangling_references(m, data.get())));
+    warnings.extend(idle::warnings(&library, &program, &rules, modules, &drafts));
+    Loaded { library, program, drafts, errors, warnings }
 }
 
 pub fn is_finding_rule(name: &str) -> bool {
@@ -121,54 +128,36 @@ fn overlaid(own: Check, inherited: Check) -> Check {
     }
 }
 
-/// A warning for each module that no check or exception uses.
-fn idle_modules<'m>(
-    library: &Library,
-    modules: impl Iterator<Item = &'m usize>,
-    drafts: &[Draft],
-) -> Vec<Problem> {
-    let is_root = |rule: &RuleInfo<'_>| {
-        matches!(rule.name, "exception" | "ignore") || rule.name.starts_with("test_")
-    };
-    let checked: AHashSet<_> = drafts.iter().map(|draft| &draft.check.package).collect();
-    let is_checked =
-        |module| checked.contains(&library.package(module).collect::<Vec<_>>().join("."));
-    let runs = |module| {
-        library
-            .rules(module)
-            .any(|rule| is_root(&rule) || is_finding_rule(rule.name) && is_checked(module))
-    };
-    let modules: Vec<_> = modules.filter(|&&module| !runs(module)).collect();
-    if modules.is_empty() {
-        return Vec::new();
-    }
-    let roots = (0..library.len()).flat_map(|module| library.rules(module)).filter(is_root);
-    let entries = drafts.iter().flat_map(|draft| draft.entries.iter().cloned());
-    let entries: Vec<_> = entries.chain(roots.map(|rule| Entry::Node(rule.node))).collect();
-    let program = library.compile(&OwnedValue::default(), &entries);
-    let used: AHashSet<_> = program.rules.iter().filter_map(|rule| rule.site.node).collect();
-    let is_idle = |&&module: &&usize| {
-        let mut rules =
-            library.rules(module).filter(|rule| !rule.name.starts_with("__rego_")).peekable();
-        rules.peek().is_some() && rules.all(|rule| !used.contains(&rule.node))
-    };
-    let warning = |&module: &usize| {
-        Problem::new("this module never runs: it has no check, and no check uses it")
-            .in_file(library.file(module).name.clone())
-            .at(library.package_position(module))
-            .with_help("a check is a rule called `deny`, `violation` or `warn`, or `deny_NAME` and the like")
-    };
-    modules.into_iter().filter(is_idle).map(warning).collect()
-}
-
 struct Package<'a> {
     name: &'a str,
     modules: &'a [usize],
     library: &'a Library,
     sources: &'a CheckSources,
+    /// The entry point of each rule that gives findings or metadata.
+    entries: BTreeMap<&'a str, usize>,
 }
 
-impl Package<'_> {
+impl<'p> Package<'p> {
+    /// Adds the entries that it needs to those of the program.
+    fn new(
+        name: &'p str,
+        modules: &'p [usize],
+        library: &'p Library,
+        sources: &'p CheckSources,
+        entries: &mut Vec<Entry>,
+    ) -> Self {
+        let mut package = Self { name, modules, library, sources, entries: BTreeMap::new() };
+        let of_metadata =
+            package.rules().map(|it| it.name).filter(|it| METADATA_RULES.contains(it));
+        for rule in package.finding_rules().chain(of_metadata) {
+            package.entries.entry(rule).or_insert_with(|| {
+                entries.push(Entry::path(library.package(modules[0]).chain([rule])));
+                entries.len() - 1
+            });
+        }
+        package
+    }
+
     fn problem(&self, message: String) -> Problem {
         let first = self.modules[0];
         Problem::new(message)
@@ -176,36 +165,28 @@ impl Package<'_> {
             .at(self.library.package_position(first))
     }
 
-    fn rules(&self) -> impl Iterator<Item = RuleInfo<'_>> {
-        self.modules.iter().flat_map(|&module| self.library.rules(module))
-    }
-
-    fn entry(&self, rule: &str) -> Entry {
-        Entry::path(self.library.package(self.modules[0]).chain([rule]))
+    fn rules(&self) -> impl Iterator<Item = RuleInfo<'p>> + use<'p> {
+        let library = self.library;
+        self.modules.iter().flat_map(|&module| library.rules(module))
     }
 
     /// The package's annotation if that has an ID, else its `__rego_metadata__` if it has one.
-    fn metadata<'a>(&self, data: &OwnedValue, arena: &'a Arena) -> Result<Value<'a>, Problem> {
+    fn metadata<'a>(&self, program: &'a Program, arena: &'a Arena) -> Result<Value<'a>, Problem> {
         let mut annotation = None;
         for &module in self.modules {
             annotation = annotation.or(metadata::annotation(self.library.file(module), arena)?);
         }
         let has_id =
             annotation.is_some_and(|annotation| annotation.at(&["custom", "id"]).is_some());
-        if has_id || !self.rules().any(|rule| rule.name == "__rego_metadata__") {
+        if has_id || !self.entries.contains_key(METADATA_RULES[0]) {
             return Ok(annotation.unwrap_or(Value::Null));
         }
-        let program = self
-            .library
-            .compile(data, &[self.entry("__rego_metadata__"), self.entry("__rego_input__")]);
-        let scratch = Arena::new();
-        let mut machine = Machine::new(
-            &program,
-            None,
-            Context::new(&scratch, Timestamp::UNIX_EPOCH, Limits::default()),
-        );
-        let mut value = |entry| machine.entry(entry).ok().flatten().map(|value| arena.copy(value));
-        let (own, input) = (value(0).and_then(Value::as_entries).unwrap_or_default(), value(1));
+        let context = Context::new(arena, Timestamp::UNIX_EPOCH, Limits::default());
+        let mut machine = Machine::new(program, None, context);
+        let [own, input] = METADATA_RULES.map(|name| {
+            machine.detached(&program.rules[program.entries[*self.entries.get(name)?].0]).ok()?
+        });
+        let own = own.and_then(Value::as_entries).unwrap_or_default();
         Ok(arena
             .object(own.iter().copied().chain(input.map(|input| (Value::String("input"), input)))))
     }
@@ -218,9 +199,9 @@ impl Package<'_> {
             Check { enabled: true, ..Check::default() }
         });
         check.package = self.name.to_owned();
-        let names = self.finding_rules();
+        let names = Vec::from_iter(self.entries.keys().copied().filter(|it| is_finding_rule(it)));
         let draft = |check: Check, rules: &[&str]| Draft {
-            entries: rules.iter().map(|rule| self.entry(rule)).collect(),
+            entries: rules.iter().map(|rule| self.entries[rule]).collect(),
             check: Check {
                 title: if check.title.is_empty() { check.id.clone() } else { check.title },
                 kinds: self.confined(check.kinds, rules),
@@ -278,26 +259,17 @@ impl Package<'_> {
         Ok(check)
     }
 
-    fn finding_rules(&self) -> Vec<&str> {
+    /// With a name for each definition.
+    fn finding_rules(&self) -> impl Iterator<Item = &'p str> + use<'p> {
+        let Self { name, modules, library, .. } = *self;
         let rules = self.rules().filter(|rule| !matches!(rule.shape, Shape::Function { .. }));
         // A module that did not parse has no rules, but its check must not vanish from reports.
-        let unparsed =
-            self.modules.iter().filter(|&&module| self.library.parse_problem(module).is_some());
+        let unparsed = (modules.iter())
+            .filter(|&&module| !name.is_empty() && library.parse_problem(module).is_some());
         let guesses = unparsed
-            .flat_map(|&module| self.library.file(module).text.lines())
-            .filter_map(|line| {
-                line.split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .next()
-                    .filter(|_| !self.name.is_empty())
-            });
-        let mut names: Vec<_> = rules
-            .map(|rule| rule.name)
-            .chain(guesses)
-            .filter(|name| is_finding_rule(name))
-            .collect();
-        names.sort_unstable();
-        names.dedup();
-        names
+            .flat_map(|&module| library.file(module).text.lines())
+            .filter_map(|line| line.split(|c: char| !c.is_alphanumeric() && c != '_').next());
+        rules.map(|rule| rule.name).chain(guesses).filter(|name| is_finding_rule(name))
     }
 
     /// The kinds stated for the files that define these rules, where the metadata states none.

@@ -3,13 +3,13 @@
 use jiff::Timestamp;
 
 use super::custom::Draft;
-use crate::rego::{Context, Library, Limits, Machine, ReadSet};
-use crate::value::{Arena, OwnedValue, Value};
+use crate::rego::{Context, Library, Limits, Machine, Program, ReadSet};
+use crate::value::{Arena, Value};
 
 /// The index of each draft that reads only what no Kubernetes object has, and what that is.
 pub(super) fn inputs(
     library: &Library,
-    data: &OwnedValue,
+    program: &Program,
     drafts: &[Draft],
 ) -> Vec<(usize, &'static str)> {
     let (mut review, mut combined) = (ReadSet::default(), ReadSet::default());
@@ -30,8 +30,9 @@ pub(super) fn inputs(
         return Vec::new();
     }
 
-    let entries: Vec<_> = drafts.iter().flat_map(|draft| draft.entries.iter().cloned()).collect();
-    let program = library.compile(data, &entries);
+    // What a helper returns counts as read if it is an entry point, so only the checks stay such.
+    let kept = drafts.iter().flat_map(|draft| &draft.entries).map(|&entry| program.entries[entry]);
+    let program = Program { entries: kept.collect(), ..program.clone() };
     let (observations, arena) = (program.observations(), Arena::new());
     let context = Context::new(&arena, Timestamp::UNIX_EPOCH, Limits::default());
     // To such a rule every object looks like the empty one.

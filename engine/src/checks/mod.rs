@@ -4,6 +4,7 @@ mod builtin;
 mod custom;
 mod evaluate;
 mod foreign;
+mod idle;
 mod metadata;
 mod origin;
 mod plan;
@@ -24,7 +25,7 @@ use self::evaluate::evaluate;
 pub use self::metadata::kinds;
 use self::plan::{Inputs, Plan};
 use crate::compliance::{self, Spec};
-use crate::rego::{Entry, Library, Program, ReadSet, SourceFile, is_envelope};
+use crate::rego::{Library, Program, ReadSet, SourceFile, is_envelope};
 use crate::value::{OwnedValue, Value};
 use crate::{Catalog, Check, CheckIndex, Finding, Problem, Severity};
 
@@ -101,8 +102,8 @@ pub enum FailureCause {
 enum Code {
     /// At this entry point of the built-in program.
     Compiled(usize),
-    /// In users' modules.
-    Source(Vec<Entry>),
+    /// At these entry points of the program of users' modules.
+    Source(Vec<usize>),
 }
 
 #[derive(Debug, Default)]
@@ -173,7 +174,7 @@ impl Checks {
             || if sources.builtin { builtin::program(&data) } else { Program::default() },
             || (builtin::checks(), custom::load(sources, &data)),
         );
-        let custom::Loaded { library, drafts, mut errors, mut warnings } = users;
+        let custom::Loaded { library, program: custom, drafts, mut errors, mut warnings } = users;
         let mut is_replaced = |own: &Check| {
             let replaced = drafts.iter().any(|draft| draft.check.id.eq_ignore_ascii_case(&own.id));
             if replaced && sources.builtin {
@@ -202,9 +203,8 @@ impl Checks {
         (program.entries, entries) = ours.into_iter().unzip();
         let ours = Unit { program, entries, builtin: true };
         let (wanted, entries): (Vec<_>, _) = users.into_iter().unzip();
-        let program = library.compile(&data, &wanted);
-        let digest = digest(&catalog, &library, &program, &data);
-        let users = Unit { program: program.plan(None, 0..wanted.len()), entries, builtin: false };
+        let digest = digest(&catalog, &library, &custom, &wanted, &data);
+        let users = Unit { program: custom.plan(None, wanted), entries, builtin: false };
         let checks = Self {
             catalog: Arc::new(catalog),
             units: [ours, users],
@@ -358,9 +358,15 @@ fn select(catalog: Catalog, sources: &CheckSources, errors: &mut Vec<Problem>) -
     catalog
 }
 
-/// The version stands for the built-in checks. Of users' modules only those that `program` uses
+/// The version stands for the built-in checks. Of users' modules only those that the `entries` use
 /// count, so that editing an exception among them leaves cached findings valid.
-fn digest(catalog: &Catalog, library: &Library, program: &Program, data: &OwnedValue) -> [u8; 32] {
+fn digest(
+    catalog: &Catalog,
+    library: &Library,
+    program: &Program,
+    entries: &[usize],
+    data: &OwnedValue,
+) -> [u8; 32] {
     let mut hasher = Sha256::new();
     let mut add = |text: &str| {
         hasher.update((text.len() as u64).to_le_bytes());
@@ -377,13 +383,13 @@ fn digest(catalog: &Catalog, library: &Library, program: &Program, data: &OwnedV
         });
         add(&check.kinds.join(","));
     }
-    let nodes: AHashSet<_> = program.rules.iter().filter_map(|rule| rule.site.node).collect();
+    let nodes: AHashSet<_> = program.nodes_reached_from(entries.iter().copied()).collect();
     let is_used = |&module: &usize| library.rules(module).any(|rule| nodes.contains(&rule.node));
     let used = (0..library.len()).filter(is_used);
     let mut texts: Vec<_> = used.map(|module| &*library.file(module).text).collect();
     texts.sort_unstable();
     texts.into_iter().for_each(&mut add);
-    for entry in 0..program.entries.len() {
+    for &entry in entries {
         add(&program.broken(entry).map(ToString::to_string).unwrap_or_default());
     }
     hasher.finalize().into()

@@ -167,7 +167,7 @@ pub enum Op {
 pub enum Sieve {
     All,
     Strings,
-    /// Those that have the second operand as a key.
+    /// Those that may have the second operand as a key.
     WithKey,
 }
 
@@ -310,6 +310,27 @@ impl Program {
             RuleKind::Broken(problem) => Some(problem),
             _ => None,
         }
+    }
+
+    /// By rule: whether one of these entry points is it or uses it.
+    pub fn reached_from(&self, entries: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut reached = vec![false; self.rules.len()];
+        entries.into_iter().for_each(|entry| reached[self.entries[entry].0] = true);
+        for (rule, uses) in self.uses.iter().enumerate().rev() {
+            if reached[rule] {
+                uses.iter().for_each(|used| reached[used.0] = true);
+            }
+        }
+        reached
+    }
+
+    /// Where the rules that these entry points reach are defined.
+    pub(crate) fn nodes_reached_from(
+        &self,
+        entries: impl IntoIterator<Item = usize>,
+    ) -> impl Iterator<Item = NodeId> {
+        let rules = self.rules.iter().zip(self.reached_from(entries));
+        rules.filter_map(|(rule, is_reached)| rule.site.node.filter(|_| is_reached))
     }
 
     /// Gives a program from [`Library::compile_before_data`](super::Library::compile_before_data)

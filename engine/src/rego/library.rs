@@ -159,20 +159,23 @@ impl Library {
 
     /// Every mistake in the modules, whether or not anything uses the rule that has it.
     pub fn problems(&self) -> Vec<Problem> {
-        self.problems_apart_from(None)
+        let entries = self.rules_apart_from(None);
+        self.problems_in(&self.compile(&OwnedValue::default(), &entries), entries.len())
     }
 
-    /// As [`Self::problems`], less those of rules with a name that another reader compiles.
-    pub fn problems_apart_from(&self, name: Option<&str>) -> Vec<Problem> {
+    /// An entry for every rule, less those with a name that another reader compiles.
+    pub(crate) fn rules_apart_from(&self, name: Option<&str>) -> Vec<Entry> {
         let is_named = |node: NodeId| {
             name.is_some() && self.tree[node].path.last().and_then(|key| key.get().as_str()) == name
         };
         let rules =
             self.tree.ids().filter(|&node| self.tree[node].shape.is_some() && !is_named(node));
-        let entries: Vec<_> = rules.map(Entry::Node).collect();
-        let program = self.compile(&OwnedValue::default(), &entries);
-        let broken =
-            (0..entries.len()).filter_map(|entry| Some(Problem::clone(program.broken(entry)?)));
+        rules.map(Entry::Node).collect()
+    }
+
+    /// What did not parse, and what breaks the first `entries` entry points of a program.
+    pub(crate) fn problems_in(&self, program: &Program, entries: usize) -> Vec<Problem> {
+        let broken = (0..entries).filter_map(|entry| Some(Problem::clone(program.broken(entry)?)));
         let unparsed = (0..self.len()).filter_map(|module| self.parse_problem(module));
         let mut problems: Vec<_> = broken.chain(unparsed).collect();
         problems.sort();

@@ -72,3 +72,19 @@ fn the_digest_follows_content_and_not_order() {
     assert_eq!(digest(&[a, b]), digest(&[b, a]));
     assert_ne!(digest(&[a, b]), digest(&[a, "package b\ndeny contains 2"]));
 }
+
+#[test]
+fn a_module_that_only_an_exception_uses_is_neither_idle_nor_in_the_digest() {
+    let check = "package main\ndeny contains \"x\" if data.near.holds";
+    let exception = "package main\nexception contains [\"\"] if data.far.holds";
+    let compiled = |near: &str, far: &str| {
+        let [near, far] = [("near", near), ("far", far)]
+            .map(|(name, kind)| format!("package {name}\nholds if input.kind == \"{kind}\""));
+        custom_checks(&[check, exception, &near, &far, "package idle\nholds := true"]).0
+    };
+    let checks = compiled("Pod", "Pod");
+    let idle = Vec::from_iter(checks.warnings().iter().map(|it| it.file.as_deref()));
+    assert_eq!(idle, [Some("m4.rego")]);
+    assert_eq!(checks.digest(), compiled("Pod", "Job").digest());
+    assert_ne!(checks.digest(), compiled("Job", "Pod").digest());
+}

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use self::shapes::{
-    Found, always_yields, first_value_wins, plain_reference, record, searched_for, sieve_walks,
+    Found, always_yields, first_value_wins, plain_reference, record, searched_for, sieve_walk,
 };
 use super::builtins::budget;
 use super::context::{Context, Limits, Outcome, Stop};
@@ -81,14 +81,8 @@ impl Program {
     }
 
     fn fold(&self, kind: Option<&str>, kept: impl IntoIterator<Item = usize>, goal: Goal) -> Self {
-        let entries: Vec<_> = kept.into_iter().map(|entry| self.entries[entry]).collect();
-        let mut needed = vec![false; self.rules.len()];
-        entries.iter().for_each(|entry| needed[entry.0] = true);
-        for (rule, uses) in self.uses.iter().enumerate().rev() {
-            if needed[rule] {
-                uses.iter().for_each(|used| needed[used.0] = true);
-            }
-        }
+        let kept = Vec::from_iter(kept);
+        let needed = self.reached_from(kept.iter().copied());
         let mut folder = Folder {
             kind: kind.map(|kind| OwnedValue::new(Value::String(kind))),
             folded: Self::default(),
@@ -110,7 +104,7 @@ impl Program {
             Some(Expr::Rule(other)) if goal.inlines() => other,
             _ => entry,
         };
-        let entries: Vec<_> = entries.into_iter().map(named).collect();
+        let entries: Vec<_> = kept.iter().map(|&entry| named(self.entries[entry])).collect();
         link(folder.folded.rules.into_iter().map(Some).collect(), &entries, self.worlds.len())
     }
 }
@@ -265,7 +259,7 @@ impl Folder {
             }
         }
         if self.goal.inlines() {
-            sieve_walks(&mut folded);
+            folded.dedup_by(|next, previous| sieve_walk(previous, next));
         }
         Some(folded)
     }

@@ -32,30 +32,29 @@ pub fn searched_for(previous: Option<&Stmt>, test: &Expr) -> Option<Found> {
     }
 }
 
-/// Makes each walk pass over the values on which the statement after it is sure to fail.
-pub fn sieve_walks(body: &mut [Stmt]) {
-    for at in 1..body.len() {
-        let [Stmt::Each(each), next] = &mut body[at - 1..=at] else { continue };
-        let Expr::Apply(Op::Walk { only: only @ Sieve::All, .. }, operands) = &mut each.domain
-        else {
-            continue;
-        };
-        match next {
-            Stmt::Test(Expr::Apply(Op::Builtin(test), tested))
-                if test.name == "is_string"
-                    && matches!(tested[..], [Expr::Local(slot)] if slot == each.value) =>
-            {
-                *only = Sieve::Strings;
-            }
-            Stmt::Let(_, expr) | Stmt::Test(expr) | Stmt::Each(Each { domain: expr, .. }) => {
-                if let Some(key) = needed_key(expr, each.value) {
-                    *only = Sieve::WithKey;
-                    operands.push(Expr::Const(OwnedValue::new(Value::String(key))));
-                }
-            }
-            Stmt::Forget(_) | Stmt::Supply(..) => {}
+/// Makes a walk pass over the values on which the `next` statement is sure
+/// to fail. True if that leaves the statement nothing to do.
+pub fn sieve_walk(stmt: &mut Stmt, next: &Stmt) -> bool {
+    let Stmt::Each(each) = stmt else { return false };
+    let Expr::Apply(Op::Walk { only: only @ Sieve::All, .. }, operands) = &mut each.domain else {
+        return false;
+    };
+    match next {
+        Stmt::Test(Expr::Apply(Op::Builtin(test), tested))
+            if test.name == "is_string"
+                && matches!(tested[..], [Expr::Local(slot)] if slot == each.value) =>
+        {
+            *only = Sieve::Strings;
         }
+        Stmt::Let(_, expr) | Stmt::Test(expr) | Stmt::Each(Each { domain: expr, .. }) => {
+            if let Some(key) = needed_key(expr, each.value) {
+                *only = Sieve::WithKey;
+                operands.push(Expr::Const(OwnedValue::new(Value::String(key))));
+            }
+        }
+        Stmt::Forget(_) | Stmt::Supply(..) => {}
     }
+    *only == Sieve::Strings
 }
 
 /// A key that the variable must have for the expression to be defined.
