@@ -113,7 +113,16 @@ pub fn sorting(context: &Context<'_>, items: &[Value<'_>]) -> Result<(), Stop> {
 
 /// [`Value::set`], paid for. A few members are put in order one by one, since comparing two up to
 /// their first difference costs far less than weighing them.
-pub fn set<'a>(context: &Context<'a>, mut members: List<'a, Value<'a>>) -> Result<Value<'a>, Stop> {
+#[inline]
+pub fn set<'a>(context: &Context<'a>, members: List<'a, Value<'a>>) -> Result<Value<'a>, Stop> {
+    if members.len() < 2 {
+        Ok(Value::Set(members.into_bump_slice()))
+    } else {
+        sort(context, members)
+    }
+}
+
+fn sort<'a>(context: &Context<'a>, mut members: List<'a, Value<'a>>) -> Result<Value<'a>, Stop> {
     if members.len() > FEW_MEMBERS {
         sorting(context, &members)?;
         return Ok(Value::set(members));

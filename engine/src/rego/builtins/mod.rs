@@ -9,7 +9,7 @@ mod graph;
 mod json;
 mod net;
 mod numbers;
-pub(super) mod objects;
+mod objects;
 mod operand;
 mod paths;
 mod patterns;
@@ -23,6 +23,7 @@ mod time;
 mod time_layout;
 mod units;
 mod versions;
+pub(super) mod walk;
 mod yaml;
 
 pub use patterns::{translate_glob, translate_regex};

@@ -1,4 +1,4 @@
-//! Objects, and the walk through any value.
+//! Objects.
 
 use std::cmp::Ordering;
 
@@ -141,65 +141,6 @@ fn includes<'a>(
             Ok(true)
         }
         _ => budget::equal(context, whole, part),
-    }
-}
-
-/// Every `[path, value]` pair, parents first.
-pub fn walk<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
-    let pair = |(path, value)| Value::Array(context.arena.bump().alloc([path, value]));
-    Ok(context.arena.array(by_path(context, args[0], true, &|_| true)?.children().map(pair)))
-}
-
-/// The `wanted` among a value and all inside it, as an object keyed by their paths or else as an
-/// array.
-pub fn by_path<'a>(
-    context: &Context<'a>,
-    root: Value<'a>,
-    with_paths: bool,
-    wanted: &impl Fn(Value<'a>) -> bool,
-) -> Outcome<'a> {
-    let (path, found) = (Vec::with_capacity(16), Vec::with_capacity(128));
-    let mut walk = Walk { context, with_paths, wanted, path, found };
-    walk.visit(root)?;
-    let found = walk.found;
-    let bump = context.arena.bump();
-    Ok(match with_paths {
-        // Going depth first through sorted keys gives the paths in order.
-        true => Value::Object(bump.alloc_slice_copy(&found)),
-        false => Value::Array(bump.alloc_slice_fill_iter(found.iter().map(|entry| entry.1))),
-    })
-}
-
-struct Walk<'w, 'a, F> {
-    context: &'w Context<'a>,
-    with_paths: bool,
-    wanted: &'w F,
-    path: Vec<Value<'a>>,
-    found: Vec<Entry<'a>>,
-}
-
-impl<'a, F: Fn(Value<'a>) -> bool> Walk<'_, 'a, F> {
-    #[inline(always)]
-    fn visit(&mut self, value: Value<'a>) -> Result<(), Stop> {
-        budget::descend(self.context, self.path.len())?;
-        if (self.wanted)(value) {
-            if self.found.len() == self.found.capacity() {
-                budget::allocate(self.context, 4 * size_of_val(&self.found[..]))?;
-            }
-            let bump = self.context.arena.bump();
-            let keys: &[_] = if self.with_paths { bump.alloc_slice_copy(&self.path) } else { &[] };
-            self.found.push((Value::Array(keys), value));
-        }
-        if value.children().len() == 0 { Ok(()) } else { self.visit_children(value) }
-    }
-
-    fn visit_children(&mut self, value: Value<'a>) -> Result<(), Stop> {
-        for (key, child) in value.children() {
-            self.path.push(key);
-            self.visit(child)?;
-            self.path.pop();
-        }
-        Ok(())
     }
 }
 

@@ -54,10 +54,18 @@ pub fn sprintf<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
         bad_index: false,
         flags: Flags::default(),
     };
-    while let Some((literal, rest)) = printer.rest.split_once('%') {
-        printer.write(literal)?;
-        printer.rest = rest;
-        printer.directive()?;
+    // A format is too short for a vectorised search to pay.
+    while let Some(at) = printer.rest.bytes().position(|byte| byte == b'%') {
+        printer.write(&printer.rest[..at])?;
+        printer.rest = &printer.rest[at + 1..];
+        match (printer.rest.as_bytes().first(), values.get(printer.next)) {
+            (Some(b's' | b'v'), Some(Value::String(text))) => {
+                context.spend(2)?;
+                printer.write(text)?;
+                (printer.rest, printer.next) = (&printer.rest[1..], printer.next + 1);
+            }
+            _ => printer.directive()?,
+        }
     }
     printer.write(printer.rest)?;
     printer.unused_values()?;
@@ -75,6 +83,7 @@ fn go_type(value: Value<'_>) -> &'static str {
 }
 
 impl<'a> Printer<'_, 'a> {
+    #[inline]
     fn write(&mut self, text: &str) -> Result<(), Stop> {
         budget::append(self.context, &mut self.out, text)
     }
@@ -214,7 +223,6 @@ impl<'a> Printer<'_, 'a> {
     fn plain(&mut self, value: Value<'a>, verb: char) -> Result<(), Stop> {
         let unadorned = self.flags == Flags::default();
         let known = match (value, verb) {
-            (Value::String(text), 's' | 'v') if unadorned => return self.write(text),
             (Value::Int(_), 'd' | 'v') if unadorned => {
                 return write_value(self.context, &mut self.out, value);
             }

@@ -66,7 +66,11 @@ pub fn split<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let add = |part| context.spend(1).map(|()| parts.push(Value::String(part)));
     match separator.as_bytes() {
         [] => text.split_inclusive(|_| true).try_for_each(add)?,
-        [byte] => text.split(char::from(*byte)).try_for_each(add)?,
+        [byte] => {
+            let ends = memchr::memchr_iter(*byte, text.as_bytes()).chain([text.len()]);
+            let mut start = 0;
+            ends.map(|end| &text[std::mem::replace(&mut start, end + 1)..end]).try_for_each(add)?;
+        }
         _ => text.split(separator).try_for_each(add)?,
     }
     Ok(Value::array(parts))

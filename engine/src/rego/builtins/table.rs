@@ -7,7 +7,7 @@ use super::patterns::{glob, overlap, regex};
 use super::strings::{self, Ends, affix};
 use super::{
     Builtin, Function, arrays, bridge, budget, display, encoding, graph, json, net, numbers,
-    objects, paths, sets, sprintf, time, units, versions, yaml,
+    objects, paths, sets, sprintf, time, units, versions, walk, yaml,
 };
 use crate::rego::context::{Context, Outcome, Stop};
 use crate::value::Value;
@@ -196,7 +196,7 @@ pub static BUILTINS: &[Builtin] = &[
     pure("urlquery.encode", 1, encoding::query_encode),
     pure("urlquery.encode_object", 1, encoding::query_encode_object),
     pure("uuid.parse", 1, encoding::uuid_parse),
-    pure("walk", 1, objects::walk),
+    pure("walk", 1, walk::pairs),
     pure("yaml.is_valid", 1, |c, a| succeeds(json::unmarshal_yaml(c, a))),
     pure("yaml.marshal", 1, yaml::marshal),
     pure("yaml.unmarshal", 1, json::unmarshal_yaml),

@@ -1,7 +1,7 @@
 //! The value of an expression in the current frame.
 
 use super::{Machine, Repeats, defined};
-use crate::rego::builtins::{Builtin, budget, objects};
+use crate::rego::builtins::{Builtin, budget, walk};
 use crate::rego::context::{Outcome, Stop};
 use crate::rego::ir::{Branch, Collection, Each, Expr, Op, Sieve, Stmt};
 use crate::rego::nest::nest;
@@ -73,17 +73,26 @@ impl<'a> Machine<'a> {
 
     #[inline(never)]
     fn builtin_of(&mut self, builtin: &Builtin, operands: &'a [Expr]) -> Outcome<'a> {
-        let mut few = [Value::Null; 3];
-        if operands.len() > few.len() {
-            let start = self.push(operands)?;
-            let outcome = (builtin.function)(&self.context, &self.stack[start..]);
-            self.stack.truncate(start);
-            return outcome;
+        match operands {
+            [only] => self.call(builtin, [only]),
+            [first, second] => self.call(builtin, [first, second]),
+            [first, second, third] => self.call(builtin, [first, second, third]),
+            _ => {
+                let start = self.push(operands)?;
+                let outcome = (builtin.function)(&self.context, &self.stack[start..]);
+                self.stack.truncate(start);
+                outcome
+            }
         }
-        for (argument, operand) in few.iter_mut().zip(operands) {
+    }
+
+    #[inline(always)]
+    fn call<const N: usize>(&mut self, builtin: &Builtin, operands: [&'a Expr; N]) -> Outcome<'a> {
+        let mut arguments = [Value::Null; N];
+        for (argument, operand) in arguments.iter_mut().zip(operands) {
             *argument = self.operand(operand)?;
         }
-        (builtin.function)(&self.context, &few[..operands.len()])
+        (builtin.function)(&self.context, &arguments)
     }
 
     #[inline(never)]
@@ -102,14 +111,7 @@ impl<'a> Machine<'a> {
                     _ => false,
                 }))
             }
-            (Op::Walk { paths, only }, [root, key @ ..]) => {
-                let (root, key) = (self.eval(root)?, key.first().and_then(Expr::as_const));
-                objects::by_path(&self.context, root, paths, &|value| match only {
-                    Sieve::All => true,
-                    Sieve::Strings => value.as_str().is_some(),
-                    Sieve::WithKey => key.and_then(|key| value.get(key)).is_some(),
-                })
-            }
+            (Op::Walk { paths, only }, [root, key @ ..]) => self.walk(root, paths, only, key),
             (Op::Build(collection), _) => self.build(collection, operands),
             (Op::Call(function), _) => {
                 let start = self.push(operands)?;
@@ -117,6 +119,22 @@ impl<'a> Machine<'a> {
             }
             // Lowering gives each of the others its number of operands.
             _ => Err(Stop::Undefined),
+        }
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, root: &'a Expr, paths: bool, only: Sieve, key: &'a [Expr]) -> Outcome<'a> {
+        let (root, context) = (self.eval(root)?, &self.context);
+        let key = key.first().and_then(Expr::as_const).and_then(Value::as_str);
+        match (only, key) {
+            (Sieve::Strings, _) => walk::by_path(context, root, paths, |it| it.as_str().is_some()),
+            (Sieve::WithKey, Some(key)) => {
+                // What a set holds is left to the statement that follows.
+                let may_have =
+                    |it: Value<'_>| matches!(it, Value::Set(_)) || it.field(key).is_some();
+                walk::by_path(context, root, paths, may_have)
+            }
+            _ => walk::by_path(context, root, paths, |_| true),
         }
     }
 

@@ -103,13 +103,21 @@ impl<'a> Machine<'a> {
         self.memo.get(id.0).copied().unwrap_or_else(sparse)
     }
 
-    #[inline]
+    #[inline(always)]
     fn remember(&mut self, id: RuleId, known: Option<Option<Value<'a>>>) {
-        match (self.memo.get_mut(id.0), known) {
-            (Some(place), _) => *place = known,
-            (None, Some(value)) => drop(self.sparse_memo.get_or_insert_default().insert(id, value)),
-            (None, None) => drop(self.sparse_memo.get_or_insert_default().remove(&id)),
+        match self.memo.get_mut(id.0) {
+            Some(place) => *place = known,
+            None => self.remember_sparsely(id, known),
         }
+    }
+
+    #[inline(never)]
+    fn remember_sparsely(&mut self, id: RuleId, known: Option<Option<Value<'a>>>) {
+        let memo = self.sparse_memo.get_or_insert_default();
+        match known {
+            Some(value) => memo.insert(id, value),
+            None => memo.remove(&id),
+        };
     }
 
     /// Runs a rule in a frame that starts at `frame`, where its arguments already are.
@@ -118,7 +126,7 @@ impl<'a> Machine<'a> {
         self.stack.resize(frame + rule.slots as usize, Value::Null);
         let outcome = self.descend().and_then(|()| match &rule.kind {
             RuleKind::Single | RuleKind::Function => self.single(rule),
-            RuleKind::Set => self.set(rule.branches()),
+            RuleKind::Set => self.set(rule.definitions.iter().flatten()),
             RuleKind::Object => self.object(rule),
             RuleKind::Supplied => Err(Stop::Undefined),
             RuleKind::Broken(problem) => Err(self.context.fault(problem.to_string())),
@@ -182,9 +190,9 @@ impl<'a> Machine<'a> {
 
     fn set(&mut self, branches: impl IntoIterator<Item = &'a Branch>) -> Outcome<'a> {
         let mut members = self.context.arena.list();
-        branches
-            .into_iter()
-            .try_for_each(|branch| self.gather(branch, Repeats::Merge, &mut members))?;
+        for branch in branches {
+            self.gather(branch, Repeats::Merge, &mut members)?;
+        }
         budget::set(&self.context, members)
     }
 

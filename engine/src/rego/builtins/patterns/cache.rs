@@ -3,7 +3,7 @@
 //! A hit takes no lock. Each thread has a clone of the `Regex`, which shares the compiled form and
 //! has scratch memory of its own, so that threads do not contend when they match.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
@@ -32,6 +32,7 @@ struct Shared {
 }
 
 pub(super) struct Compiled {
+    key: Box<[u8]>,
     pub regex: Regex,
     /// The name of each group after the whole match, or an empty string.
     pub names: Arc<[String]>,
@@ -73,16 +74,32 @@ static SHARED: LazyLock<Mutex<Store<Shared>>> = LazyLock::new(|| Mutex::new(Stor
 
 thread_local! {
     static LOCAL: RefCell<Store<Rc<Compiled>>> = RefCell::new(Store::new());
+    /// The pattern that was used last. A loop asks for it again, and then nothing need be hashed.
+    static LAST: Cell<Option<Rc<Compiled>>> = const { Cell::new(None) };
 }
 
 /// The pattern that `key` stands for. A malformed one is undefined.
-#[inline]
+#[inline(always)]
 pub(super) fn compiled(
     context: &Context<'_>,
     key: &[u8],
     translate: impl FnOnce() -> Option<Translation>,
 ) -> Result<Rc<Compiled>, Stop> {
     context.spend(2 + key.len() / 32)?;
+    let found = match LAST.take() {
+        Some(last) if *last.key == *key => last,
+        _ => stored(context, key, translate)?,
+    };
+    LAST.set(Some(Rc::clone(&found)));
+    Ok(found)
+}
+
+#[inline(never)]
+fn stored(
+    context: &Context<'_>,
+    key: &[u8],
+    translate: impl FnOnce() -> Option<Translation>,
+) -> Result<Rc<Compiled>, Stop> {
     if let Some(hit) = LOCAL.with_borrow(|local| local.entries.get(key).cloned()) {
         return hit.ok_or(Stop::Undefined);
     }
@@ -98,8 +115,8 @@ pub(super) fn compiled(
             found
         }
     };
-    let own =
-        |Shared { regex, names, size }| Compiled { regex, names, meter: RefCell::default(), size };
+    let (own_key, meter) = (key.into(), RefCell::default());
+    let own = |Shared { regex, names, size }| Compiled { key: own_key, regex, names, meter, size };
     let (size, found) = (size(&found), found.map(own).map(Rc::new));
     LOCAL.with_borrow_mut(|local| local.insert(key, found.clone(), size));
     found.ok_or(Stop::Undefined)

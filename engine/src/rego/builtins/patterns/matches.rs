@@ -38,10 +38,6 @@ impl<'m, 'a> Matches<'m, 'a> {
 
     pub fn next_groups(&mut self) -> Result<Option<Captures<'a>>, Stop> {
         let Self { compiled, text, .. } = *self;
-        // Room for the groups is made before the search, and most texts have no match.
-        if self.last_end.is_none() && !compiled.regex.is_match(text) {
-            return Ok(None);
-        }
         self.search(|from| compiled.regex.captures_at(text, from), Captures::get_match)
     }
 

@@ -16,7 +16,7 @@ use crate::value::Value;
 const STEPS_PER_MATCH: usize = 8;
 
 /// The compiled `pattern`, with a pass over `text` paid for.
-#[inline]
+#[inline(always)]
 fn prepare(context: &Context<'_>, pattern: &str, text: &str) -> Result<Rc<Compiled>, Stop> {
     let compiled = compiled(context, pattern.as_bytes(), || go_syntax::translate(pattern))?;
     compiled.pay(context, text.len())?;
@@ -34,7 +34,8 @@ pub fn is_match<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
         context.spend((pattern.len() + text.len()) / 16)?;
         return Ok(Value::Bool(found));
     }
-    Ok(Value::Bool(prepare(context, pattern, text)?.regex.is_match(text)))
+    let compiled = prepare(context, pattern, text)?;
+    Ok(Value::Bool(compiled.regex.is_match(text)))
 }
 
 /// Decides a pattern that is only text and anchors, which then need not be compiled.
@@ -77,6 +78,10 @@ pub fn find_n<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
 pub fn find_groups_n<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let (pattern, text, limit) = (string(args[0])?, string(args[1])?, limit(args[2])?);
     let compiled = prepare(context, pattern, text)?;
+    // Room for the groups is made before a search, and most texts have no match.
+    if !compiled.regex.is_match(text) {
+        return Ok(Value::Array(&[]));
+    }
     let (mut matches, mut search) = (context.arena.list(), Matches::new(context, &compiled, text));
     while matches.len() < limit
         && let Some(groups) = search.next_groups()?
