@@ -92,19 +92,25 @@ fn is_plain(key: &str) -> bool {
     !key.is_empty() && key.bytes().all(|byte| PLAIN[usize::from(byte)])
 }
 
+#[inline(always)]
 fn first_step(text: &str) -> Option<(Step<'_>, &str)> {
-    let Some(inside) = text.strip_prefix('[') else {
-        let text = text.strip_prefix('.').unwrap_or(text);
-        let end = text.bytes().position(|b| b == b'.' || b == b'[').unwrap_or(text.len());
-        return (end > 0).then(|| (Step::Key(text[..end].into()), &text[end..]));
-    };
+    if let Some(inside) = text.strip_prefix('[') {
+        return bracketed_step(inside);
+    }
+    let text = text.strip_prefix('.').unwrap_or(text);
+    let end = text.bytes().position(|b| b == b'.' || b == b'[').unwrap_or(text.len());
+    let (key, rest) = text.split_at(end);
+    (end > 0).then_some((Step::Key(key.into()), rest))
+}
+
+fn bracketed_step(inside: &str) -> Option<(Step<'_>, &str)> {
     if inside.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(inside).into_iter::<String>();
         let key = strings.next()?.ok()?;
         return Some((Step::Key(key.into()), inside.get(strings.byte_offset() + 1..)?));
     }
-    let (digits, after) = inside.split_once(']')?;
-    Some((Step::Index(digits.parse().ok()?), after))
+    let (digits, after) = inside.split_at(inside.bytes().position(|byte| byte == b']')?);
+    Some((Step::Index(digits.parse().ok()?), &after[1..]))
 }
 
 impl fmt::Display for FieldPath {

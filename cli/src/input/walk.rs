@@ -1,12 +1,14 @@
 //! Lists the files under some paths, each once however many links lead to it.
 
 use std::collections::{HashSet, VecDeque};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirEntry, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use ahash::AHashSet;
 use kubesift_engine::Problem;
+use rayon::slice::ParallelSliceMut;
 
 use super::files;
 
@@ -29,7 +31,7 @@ pub(super) struct Walk<'w> {
     pub empty_folders: Vec<PathBuf>,
     pub errors: Vec<Problem>,
     wanted: &'w dyn Fn(&Path) -> bool,
-    seen: HashSet<OsString>,
+    seen: AHashSet<OsString>,
     /// The real paths of the folders that hold a wanted file or an error, at any depth.
     occupied: HashSet<PathBuf>,
     /// Each with the real path of its folder. They are followed last, so that a file goes by its
@@ -55,7 +57,7 @@ impl<'w> Walk<'w> {
             empty_folders: Vec::new(),
             errors: Vec::new(),
             wanted,
-            seen: skipped,
+            seen: skipped.into_iter().collect(),
             occupied: HashSet::new(),
             links: VecDeque::new(),
         };
@@ -110,10 +112,11 @@ impl<'w> Walk<'w> {
                 return self.errors.push(files::unreadable(path, &error));
             }
         };
-        entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        entries.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
         // A mounted ConfigMap keeps its files, old and new, in folders whose names start with `..`.
         let is_mounted = entries.iter().any(|(name, kind)| name == "..data" && kind.is_symlink());
         let mut is_occupied = false;
+        self.seen.reserve(entries.len());
         for (name, kind) in entries {
             let starts_with = |prefix: &str| name.as_encoded_bytes().starts_with(prefix.as_bytes());
             // Emacs's locks and macOS's attribute files take the extension of the file they serve.
@@ -123,7 +126,7 @@ impl<'w> Walk<'w> {
             } else if kind.is_symlink() {
                 self.links.push_back((path.join(name), real.clone()));
             } else {
-                is_occupied |= self.entry(path.join(&name), real.join(&name), kind);
+                is_occupied |= self.entry(child(path, &name), child(&real, &name), kind);
             }
         }
         if is_occupied {
@@ -182,4 +185,11 @@ impl<'w> Walk<'w> {
             }
         }
     }
+}
+
+/// As [`Path::join`], with one allocation instead of two.
+fn child(folder: &Path, name: &OsStr) -> PathBuf {
+    let mut path = PathBuf::with_capacity(folder.as_os_str().len() + 1 + name.len());
+    path.extend([folder, Path::new(name)]);
+    path
 }

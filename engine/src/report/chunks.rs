@@ -8,6 +8,9 @@ use rayon::prelude::*;
 const RECORDS_PER_CHUNK: usize = 256;
 const CHUNKS_PER_THREAD: usize = 4;
 
+/// Room for a chunk of ordinary findings, so that a buffer seldom grows.
+const CHUNK_BYTES: usize = RECORDS_PER_CHUNK * 500;
+
 /// Writes what `render` appends for each group, in order. `records` says how big a group is.
 pub fn write<T: Sync>(
     out: &mut dyn Write,
@@ -62,7 +65,7 @@ fn for_each_chunk<T: Sync>(
     // One wave of chunks is rendered while the one before is written, and their buffers take turns.
     let (mut rendering, mut ready) = (Vec::<Vec<u8>>::new(), Vec::<Vec<u8>>::new());
     for wave in chunks.chunks(CHUNKS_PER_THREAD * rayon::current_num_threads()) {
-        rendering.resize_with(wave.len(), Vec::new);
+        rendering.resize_with(wave.len(), || Vec::with_capacity(CHUNK_BYTES));
         let mut rendered = Ok(());
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| {

@@ -104,6 +104,9 @@ struct Inert;
 
 impl Formatter for Inert {
     fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, s: &str) -> io::Result<()> {
+        if text::is_plain(s) {
+            return out.write_all(s.as_bytes());
+        }
         for (plain, hazard) in text::pieces(s) {
             out.write_all(plain.as_bytes())?;
             if let Some(hazard) = hazard {
@@ -164,8 +167,7 @@ fn push_findings(catalog: &Catalog, object: &Audited, buffer: &mut Vec<u8>) -> i
 #[inline]
 fn push_text(buffer: &mut Vec<u8>, label: &str, value: &str) -> io::Result<()> {
     buffer.extend_from_slice(label.as_bytes());
-    let needs_no_escape = |byte| text::is_ordinary(byte) & (byte != b'"') & (byte != b'\\');
-    if !value.bytes().fold(true, |all, byte| all & needs_no_escape(byte)) {
+    if !text::all_bytes(value, |byte| text::is_ordinary(byte) & (byte != b'"') & (byte != b'\\')) {
         return to_writer(buffer, value);
     }
     buffer.push(b'"');

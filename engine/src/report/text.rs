@@ -5,7 +5,7 @@ use std::borrow::Cow;
 /// `text` on one line, with an escape such as `\n` or `\u{1b}` for each character that a terminal
 /// or a CI runner would act on.
 pub fn visible(text: &str) -> Cow<'_, str> {
-    if pieces(text).all(|(_, hazard)| hazard.is_none()) {
+    if is_plain(text) || pieces(text).all(|(_, hazard)| hazard.is_none()) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len() + 8);
@@ -31,15 +31,30 @@ pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
+/// A quick proof that a text has no hazard, which holds for most.
+#[inline]
+pub(super) fn is_plain(text: &str) -> bool {
+    all_bytes(text, is_ordinary) && !text.trim_ascii_start().starts_with("::")
+}
+
+/// As `text.bytes().all(test)`, but in blocks that become vector instructions. The last block
+/// overlaps the others, since a loop over the odd bytes would cost more than all the rest.
+#[inline(always)]
+pub(super) fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    let all = |bytes: &[u8]| bytes.iter().fold(true, |all, &byte| all & test(byte));
+    let bytes = text.as_bytes();
+    match bytes.last_chunk::<16>() {
+        Some(last) => all(last) && bytes.as_chunks::<16>().0.iter().all(|block| all(block)),
+        None => all(bytes),
+    }
+}
+
 /// Splits `text` into harmless runs, each with the hazardous character that ends it.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = (&str, Option<char>)> {
-    // Most text is plain ASCII, and a fold with no early exit is vectorised.
-    let ordinary = text.bytes().fold(true, |all, byte| all & is_ordinary(byte));
-    let suspects = if ordinary && !text.trim_start().starts_with("::") { "" } else { text };
     // GitHub's runner takes a line that starts with `::` for a command.
-    let indent = suspects.len() - suspects.trim_start().len();
-    let command_at = suspects[indent..].starts_with("::").then_some(indent);
-    let mut hazards = suspects
+    let indent = text.len() - text.trim_start().len();
+    let command_at = text[indent..].starts_with("::").then_some(indent);
+    let mut hazards = text
         .char_indices()
         .filter(move |&(at, character)| Some(at) == command_at || acts(&text[..at], character));
     let mut start = Some(0);
@@ -81,6 +96,15 @@ mod tests {
         assert_eq!(visible("a\n\x1b[2J\u{9b}\u{202e}"), r"a\n\u{1b}[2J\u{9b}\u{202e}");
         assert_eq!(visible("\t ::error::x"), r"\t \u{3a}:error::x");
         assert_eq!(visible("a ###[error] ##vso[x]"), r"a ###\u{5b}error] ##vso\u{5b}x]");
+    }
+
+    #[test]
+    fn a_hazard_is_seen_at_every_place() {
+        for (before, after) in (0..40).flat_map(|before| (0..40).map(move |after| (before, after)))
+        {
+            let (before, after) = ("a".repeat(before), "b".repeat(after));
+            assert_eq!(visible(&format!("{before}\n{after}")), format!("{before}\\n{after}"));
+        }
     }
 
     #[test]
