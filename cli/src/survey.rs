@@ -168,7 +168,9 @@ pub fn run<T>(
         let cluster_faults = cluster.as_ref().map_or_else(Vec::new, |cluster| {
             cluster.add_exceptions(&mut exceptions, checks.catalog(), report)
         });
-        (exceptions.build(), files, cluster_faults)
+        let has_objects = scope.input.is_some() || cluster.is_some();
+        let set = if has_objects { exceptions.build() } else { exceptions.build_lazily() };
+        (set, files, cluster_faults)
     };
     let (exceptions, files, cluster_faults) = load(exception_args, &mut report);
     let rival = scope.rival.map(|args| load(args, &mut report).0);

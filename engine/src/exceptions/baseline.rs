@@ -69,7 +69,7 @@ impl Baseline {
             spec.r#match.files = (!files.is_empty()).then_some(Globs(files));
             let words = [Some("baseline"), Some(object.name), part.container, part.key];
             let stem = Vec::from_iter(words.into_iter().flatten()).join("-");
-            Draft { stem, salt: String::new(), comments: Vec::new(), spec }
+            Draft::new(&stem, "", &[], &spec)
         };
         let drafts: Vec<_> = pins.into_par_iter().map(draft).collect();
         let (text, findings) = (write::yaml(HEADING, &drafts), failed(&report));

@@ -144,7 +144,14 @@ impl<'c> Builder<'c> {
         self.loaded.diagnostics.push(error(rule::SYNTAX, problem.in_file(Arc::clone(file))));
     }
 
-    pub fn build(mut self) -> ExceptionSet {
+    pub fn build(self) -> ExceptionSet {
+        let set = self.build_lazily();
+        set.index();
+        set
+    }
+
+    /// As [`Self::build`], but the index waits for the first match, for callers that may make none.
+    pub fn build_lazily(mut self) -> ExceptionSet {
         let compile = || Some(Arc::new(RegoExceptions::compile(self.checks?, &self.modules)));
         let rego = self.compiled.take().or_else(compile).unwrap_or_else(|| {
             for module in std::mem::take(&mut self.modules.modules) {

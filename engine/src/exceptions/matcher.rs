@@ -83,7 +83,7 @@ impl<'s> Matcher<'s> {
         targets: Arc<AHashSet<String>>,
     ) -> Self {
         let (files, candidates, verdicts, tested) = Default::default();
-        let search = set.index.search();
+        let search = set.index().search();
         Self { set, options, targets, search, files, candidates, verdicts, tested }
     }
 

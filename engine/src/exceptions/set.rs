@@ -1,6 +1,6 @@
 //! The immutable, indexed set of exceptions, and how it applies to a whole audit.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jiff::Timestamp;
 use rayon::prelude::*;
@@ -46,7 +46,9 @@ pub(super) const TOKEN_CHECK: &str = "KSV-0036";
 #[derive(Debug)]
 pub struct ExceptionSet {
     pub(super) exceptions: Vec<Exception>,
-    pub(super) index: Index<Candidate>,
+    /// The places of those that have not expired.
+    live: Vec<u32>,
+    index: OnceLock<Index<Candidate>>,
     pub(super) reads: Reads,
     pub(super) directory: WorkingDirectory,
     rego: Arc<RegoExceptions>,
@@ -92,19 +94,13 @@ impl ExceptionSet {
     ) -> Self {
         let Loaded { exceptions, mut diagnostics, foreign } = loaded;
         diagnostics.extend_from_slice(rego.diagnostics());
-        let (mut index, mut reads) = (IndexBuilder::default(), Reads::default());
+        let (mut live, mut reads) = (Vec::with_capacity(exceptions.len()), Reads::default());
         for (number, exception) in (0..).zip(&exceptions) {
             if let Some(expired) = terms::expired(&exception.provenance, now) {
                 diagnostics.push(expired);
                 continue;
             }
-            let checks = match &exception.checks {
-                CheckSet::All => u64::MAX,
-                CheckSet::Only(checks) => checks.iter().fold(0, |all, &one| all | check_bit(one)),
-            };
-            let positive = exception.conditions.iter().filter(|condition| !condition.negated);
-            let keyed = positive.map(|condition| (&condition.subject, &*condition.patterns));
-            index.add(Candidate { checks, exception: number }, keyed);
+            live.push(number);
             for condition in exception.all_conditions() {
                 match condition.subject {
                     Subject::Label(_) => reads.labels = true,
@@ -120,7 +116,8 @@ impl ExceptionSet {
         let next_expiry = expiries.filter(|&expires| expires > now).min();
         Self {
             exceptions,
-            index: index.build(),
+            live,
+            index: OnceLock::new(),
             reads,
             directory,
             diagnostics,
@@ -129,6 +126,23 @@ impl ExceptionSet {
             next_expiry,
             token_check,
         }
+    }
+
+    pub(super) fn index(&self) -> &Index<Candidate> {
+        self.index.get_or_init(|| {
+            let mut index = IndexBuilder::default();
+            for &exception in &self.live {
+                let Exception { checks, conditions, .. } = &self.exceptions[exception as usize];
+                let checks = match checks {
+                    CheckSet::All => u64::MAX,
+                    CheckSet::Only(checks) => checks.iter().fold(0, |all, &it| all | check_bit(it)),
+                };
+                let positive = conditions.iter().filter(|condition| !condition.negated);
+                let keyed = positive.map(|condition| (&condition.subject, &*condition.patterns));
+                index.add(Candidate { checks, exception }, keyed);
+            }
+            index.build()
+        })
     }
 
     /// A set of other exceptions, whose paths start where this one's do.

@@ -1,10 +1,10 @@
 //! Writes native exceptions as YAML, with names that depend only on what each one says.
 
 use std::fmt::{self, Display, Write};
+use std::ops::Range;
 
 use ahash::AHashMap;
 use jiff::Timestamp;
-use rayon::prelude::*;
 
 use super::native::{API_VERSION, CLUSTER_KIND};
 use super::paths::{FileBases, WorkingDirectory};
@@ -26,16 +26,35 @@ pub struct Destination {
     project: WorkingDirectory,
 }
 
-/// An exception that has no name yet.
+/// An exception as it will be written, unless an earlier one has the same name.
 #[derive(Clone, Debug)]
 pub(super) struct Draft {
-    /// What its name starts with, in any spelling.
-    pub stem: String,
-    /// What sets it apart from others with the same stem and `match`.
-    pub salt: String,
-    /// One line each.
-    pub comments: Vec<String>,
-    pub spec: ExceptionSpec,
+    text: Box<str>,
+    /// What sets it apart from others with the same `match`.
+    salt: Box<str>,
+    /// Where `match` and `exclude` are in the text.
+    scope: Range<usize>,
+    /// The end of its name, and where that is in the text.
+    digest: u64,
+    digest_at: usize,
+}
+
+impl Draft {
+    /// `stem` is what its name starts with, in any spelling. Each of the `comments` is one line.
+    pub fn new(stem: &str, salt: &str, comments: &[String], spec: &ExceptionSpec) -> Self {
+        let scope = scope(spec).to_string();
+        let (mut text, digest) = (String::with_capacity(512), digest(salt, &scope, 0));
+        let digits = digits(digest);
+        // Writing to a string cannot fail.
+        let _ = write_head(&mut text, &format!("{}-{digits}", slug(stem)), comments);
+        let digest_at = text.trim_end_matches(['"', '\n']).len() - digits.len();
+        let _ = write_checks(&mut text, &spec.checks);
+        let scope_at = text.len();
+        text.push_str(&scope);
+        let _ = write_terms(&mut text, spec);
+        let scope = scope_at..scope_at + scope.len();
+        Self { text: text.as_str().into(), salt: salt.into(), scope, digest, digest_at }
+    }
 }
 
 impl Destination {
@@ -82,17 +101,27 @@ pub(super) fn only(glob: impl Into<String>) -> Globs {
 
 /// One document for each draft, below a comment.
 pub(super) fn yaml(heading: &str, drafts: &[Draft]) -> String {
-    let scopes: Vec<_> = drafts.par_iter().map(|draft| scope(&draft.spec).to_string()).collect();
     let mut seen = AHashMap::with_capacity(drafts.len());
     let mut text = format!("# {heading}\n");
-    for (Draft { stem, salt, comments, spec }, scope) in drafts.iter().zip(&scopes) {
-        let occurrence = *seen.entry((salt, scope)).and_modify(|count| *count += 1).or_insert(0);
-        let digest = report::digest([salt.as_str(), scope], occurrence) >> 80;
-        let name = format!("{}-{digest:012x}", slug(stem));
-        // Writing to a string cannot fail.
-        let _ = write_document(&mut text, &name, comments, spec, scope);
+    text.reserve_exact(drafts.iter().map(|draft| draft.text.len()).sum());
+    for draft in drafts {
+        let digest_at = text.len() + draft.digest_at;
+        text.push_str(&draft.text);
+        let occurrence = *seen.entry(draft.digest).and_modify(|count| *count += 1).or_insert(0);
+        if occurrence > 0 {
+            let own = digits(digest(&draft.salt, &draft.text[draft.scope.clone()], occurrence));
+            text.replace_range(digest_at..digest_at + own.len(), &own);
+        }
     }
     text
+}
+
+fn digest(salt: &str, scope: &str, occurrence: u32) -> u64 {
+    (report::digest([salt, scope], occurrence) >> 80) as u64
+}
+
+fn digits(digest: u64) -> String {
+    format!("{digest:012x}")
 }
 
 /// The start of a name that Kubernetes accepts.
@@ -103,20 +132,20 @@ fn slug(stem: &str) -> String {
     if slug.is_empty() { "exception" } else { slug.trim_end_matches('-') }.to_owned()
 }
 
-fn write_document(
-    out: &mut String,
-    name: &str,
-    comments: &[String],
-    spec: &ExceptionSpec,
-    scope: &str,
-) -> fmt::Result {
+fn write_head(out: &mut String, name: &str, comments: &[String]) -> fmt::Result {
     out.push_str("---\n");
     comments.iter().try_for_each(|comment| writeln!(out, "# {}", visible(comment)))?;
     writeln!(out, "apiVersion: {API_VERSION}\nkind: {CLUSTER_KIND}")?;
-    writeln!(out, "metadata:\n  name: {}\nspec:\n  checks:", scalar(name))?;
-    // One on each line, so that fixing a finding removes one line.
-    spec.checks.iter().try_for_each(|check| writeln!(out, "    - {}", scalar(check)))?;
-    out.push_str(scope);
+    writeln!(out, "metadata:\n  name: {}", scalar(name))
+}
+
+/// One on each line, so that fixing a finding removes one line.
+fn write_checks(out: &mut String, checks: &[String]) -> fmt::Result {
+    out.push_str("spec:\n  checks:\n");
+    checks.iter().try_for_each(|check| writeln!(out, "    - {}", scalar(check)))
+}
+
+fn write_terms(out: &mut String, spec: &ExceptionSpec) -> fmt::Result {
     let ExceptionSpec { reason, owner, ticket, expires, .. } = spec;
     for (key, text) in
         [("reason", reason), ("owner", owner), ("ticket", ticket), ("expires", expires)]

@@ -9,7 +9,6 @@ use crate::exceptions::{is_trivy_list, rule};
 use crate::manifest::{self, Document, Node};
 use crate::rego::SourceFile;
 use crate::report::Diagnostic;
-use crate::value::Arena;
 use crate::{FieldPath, Position, Step};
 
 const MOST_BYTES: usize = 120;
@@ -41,12 +40,14 @@ fn show_in(name: &str, text: &str, mut waiting: Waiting<'_>) {
     let text = text.trim_start_matches('\u{feff}');
     let is_yaml = !name.ends_with(".rego") && !is_trivy_list(name, text);
     if is_yaml {
-        for document in manifest::documents(text, &Arena::new()).flatten() {
-            visit(&document, document.root(), &mut Vec::new(), &mut waiting);
-            if waiting.is_empty() {
-                return;
-            }
-        }
+        let mut lines = Vec::from_iter(waiting.keys().map(|position| position.line));
+        lines.sort_unstable();
+        manifest::visit_documents_on(text, &lines, |document| {
+            visit(document, document.root(), &mut Vec::new(), &mut waiting);
+        });
+    }
+    if waiting.is_empty() {
+        return;
     }
     let lines: Vec<_> = text.lines().flat_map(|line| line.split('\r')).collect();
     for (position, claims) in waiting {

@@ -42,6 +42,24 @@ pub fn documents<'a>(
     split::pieces(text).flat_map(|piece| piece.read(arena)).map(|read| read.map_err(Problem::from))
 }
 
+/// Visits the readable documents that may have a part on one of these ascending `lines`, with only
+/// one in memory at a time.
+pub(crate) fn visit_documents_on(
+    text: &str,
+    mut lines: &[u32],
+    mut visit: impl FnMut(&Document<'_>),
+) {
+    let (mut pieces, mut arena) = (split::pieces(text).peekable(), Arena::new());
+    while let Some(piece) = pieces.next() {
+        lines = &lines[lines.iter().take_while(|&&line| line < piece.origin.line).count()..];
+        let Some(&wanted) = lines.first() else { return };
+        if pieces.peek().is_none_or(|next| wanted <= next.origin.line) {
+            piece.read(&arena).iter().flatten().for_each(&mut visit);
+            arena.reset();
+        }
+    }
+}
+
 /// Why a document could not be read.
 #[derive(Clone, Debug)]
 struct Fault {

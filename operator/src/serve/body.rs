@@ -14,6 +14,9 @@ use super::answer::Answer;
 /// connections bounds it.
 const FREE_BYTES: usize = 64 << 10;
 
+/// Once this much has come, room is made for all that was announced, to spare the copies of growing.
+const LARGE_BYTES: usize = 1 << 20;
+
 /// A report is several times the size of its manifests.
 const ANSWER_PER_BODY: usize = 16;
 const LEAST_ANSWER_BYTES: usize = 64 << 20;
@@ -67,6 +70,9 @@ impl Memory {
                     return Err(too_large());
                 }
                 self.grow(&mut share, bytes.len() + data.len())?;
+                if let Some(rest) = body.size_hint().exact().filter(|_| bytes.len() > LARGE_BYTES) {
+                    bytes.reserve_exact(data.len() + rest as usize);
+                }
                 bytes.extend_from_slice(data);
             }
             Ok(Held { bytes, _share: share })

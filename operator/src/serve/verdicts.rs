@@ -115,7 +115,7 @@ pub(super) fn lint(
         let mut builder =
             ExceptionSet::builder(policy.checks.catalog(), now).with_checks(&policy.checks);
         builder.add_file(&source.name, &source.text);
-        let set = builder.build();
+        let set = builder.build_lazily();
         if set.is_empty() {
             let help = "send exceptions for kubesift's checks as the body";
             return Err(Problem::new("there is nothing to lint").with_help(help));

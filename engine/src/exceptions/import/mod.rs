@@ -100,19 +100,21 @@ impl Import {
             let text = write::yaml(HEADING, drafts);
             let mut builder = destination.load(&text, catalog, now);
             native.iter().for_each(|&exception| builder.add(exception.clone()));
-            let set = builder.build();
+            let set = builder.build_lazily();
             if let Some(fault) = set.problems(Level::Error).next() {
                 return Err(Problem::new(format!("the import would not load: {}", fault.message)));
             }
             Ok((text, set))
         };
         let (mut text, mut converted) = load(&conversion.drafts)?;
-        if conversion.drop_wider(&converted) {
-            (text, converted) = load(&conversion.drafts)?;
-        }
         let mut after = objects.to_vec();
-        after.iter_mut().flat_map(|it| &mut it.findings).for_each(|it| it.exception = None);
-        converted.apply(&mut after, options);
+        if !objects.is_empty() {
+            if conversion.drop_wider(&converted) {
+                (text, converted) = load(&conversion.drafts)?;
+            }
+            after.iter_mut().flat_map(|it| &mut it.findings).for_each(|it| it.exception = None);
+            converted.apply(&mut after, options);
+        }
 
         let Conversion { drafts, sources, mut unconverted, .. } = conversion;
         let mut counts = BTreeMap::<Leeway, usize>::new();
@@ -157,9 +159,8 @@ impl<'a> Conversion<'a> {
             None => format!("From {file}"),
         });
         let notes = leeways.iter().map(|leeway| format!("Unlike its source, {}.", leeway.effect()));
-        let comments = origin.into_iter().chain(notes).collect();
-        let salt = spec.checks.join(",");
-        self.drafts.push(Draft { stem: stem.to_owned(), salt, comments, spec });
+        let comments = Vec::from_iter(origin.into_iter().chain(notes));
+        self.drafts.push(Draft::new(stem, &spec.checks.join(","), &comments, &spec));
         self.sources.push((source, leeways));
     }
 

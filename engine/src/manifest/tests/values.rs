@@ -157,3 +157,15 @@ fn a_fault_names_its_usual_cause() {
         assert!(problem.help.unwrap().contains(cause), "{text}");
     }
 }
+
+#[test]
+fn only_the_documents_near_some_lines_are_read() {
+    let text = "a: 1\n---\nb: 1\nc: 1\nd: 1\n---\n{\"e\": 1} {\"f\": 1}\n---\n# no\ng: 1\n";
+    let visited = |lines: &[u32]| {
+        let mut keys = String::new();
+        visit_documents_on(text, lines, |it| keys.extend(it.root().entries().map(|(key, _)| key)));
+        keys
+    };
+    assert_eq!(["", "a", "bcd", "ag"], [&[][..], &[1], &[4, 5], &[1, 10]].map(visited));
+    assert!(visited(&[7]).ends_with("ef"));
+}
