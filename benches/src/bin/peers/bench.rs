@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use kubesift_benches::{cluster, pipeline};
@@ -11,6 +12,10 @@ use tempfile::TempDir;
 use crate::measure::Run;
 pub use crate::record::Target;
 use crate::record::{Figure, Record};
+
+/// A comparison starts no further round after this many, or after this long.
+const MOST_ROUNDS: usize = 9;
+const TIME_FOR_ROUNDS: Duration = Duration::from_secs(12);
 
 pub struct Bench {
     /// What the suite at hand has measured.
@@ -83,16 +88,19 @@ impl Bench {
         self.print(name, f64::NAN, "", Target::AtLeast(0.0), &format!("not measured: {error:#}"));
     }
 
-    /// Times two whole processes, and prints how many times as fast ours is.
+    /// Times two whole processes, and prints how many times as fast ours is. They take turns, so
+    /// that a slow spell of the machine meets both, and the round with the median ratio counts.
     pub fn compare(&mut self, name: &str, ours: &Run, theirs: &Run, target: Target) -> Result<()> {
-        let (ours, theirs) = (ours.measure()?, theirs.measure()?);
-        self.print(
-            name,
-            theirs.seconds / ours.seconds,
-            "x",
-            target,
-            &format!("{ours} against {theirs}"),
-        );
+        let (start, mut rounds) = (Instant::now(), Vec::new());
+        while rounds.len() < MOST_ROUNDS && start.elapsed() < TIME_FOR_ROUNDS {
+            let (ours, theirs) = (ours.measure_briefly()?, theirs.measure_once()?);
+            rounds.push((theirs.seconds / ours.seconds, ours, theirs));
+        }
+        rounds.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (count, (ratio, ours, theirs)) = (rounds.len(), rounds[(rounds.len() - 1) / 2]);
+        let (least, most) = (rounds[0].0, rounds[count - 1].0);
+        let detail = format!("{ours} against {theirs}; {least:.1}x to {most:.1}x, rounds: {count}");
+        self.print(name, ratio, "x", target, &detail);
         Ok(())
     }
 }

@@ -13,8 +13,11 @@ pub use kubesift::bench::timed;
 /// Work is repeated for this long, and at least three times.
 const SECONDS: f64 = 2.0;
 
+/// The same, where there are many measurements to make.
+pub const BRIEF_SECONDS: f64 = 0.2;
+
 /// A process that takes longer than this runs only once.
-const SLOW_SECONDS: f64 = 4.0;
+pub const SLOW_SECONDS: f64 = 4.0;
 
 pub struct Run {
     words: Vec<OsString>,
@@ -74,9 +77,17 @@ impl Run {
         self.measure_within(SECONDS, SLOW_SECONDS)
     }
 
+    pub fn measure_briefly(&self) -> Result<Measurement> {
+        self.measure_within(BRIEF_SECONDS, SLOW_SECONDS)
+    }
+
+    pub fn measure_once(&self) -> Result<Measurement> {
+        self.measure_within(0.0, 0.0)
+    }
+
     /// The first run, under GNU time, gives the memory and the CPU time, and warms the file cache.
     /// Unless it takes longer than `slow`, more runs follow for about `seconds`.
-    pub fn measure_within(&self, seconds: f64, slow: f64) -> Result<Measurement> {
+    fn measure_within(&self, seconds: f64, slow: f64) -> Result<Measurement> {
         let usage = self.scratch.join("usage");
         let mut watched = Command::new("time");
         watched

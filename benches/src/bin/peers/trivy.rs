@@ -39,7 +39,7 @@ pub fn formats(bench: &mut Bench, scale: Scale) -> Result<()> {
     let count = scale.of(5000);
     bench.write_manifests(&cluster::manifests(count, 2))?;
     let trivy = bench.trivy("--timeout 1h manifests");
-    let theirs = trivy.measure_within(0.0, 0.0)?;
+    let theirs = trivy.measure_once()?;
     let report: serde_json::Value = serde_json::from_slice(&trivy.last_output()?)?;
     let audited = report["Results"].as_array().map_or(0, Vec::len);
     ensure!(10 * audited >= 9 * count, "Trivy audited {audited} of {count} files");

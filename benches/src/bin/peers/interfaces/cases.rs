@@ -22,6 +22,9 @@ pub struct Case {
     pub inputs: Vec<Input>,
     /// Whether its input is one file of many objects, which must keep both cores busy.
     pub must_split: bool,
+    /// The program that renders its input, if that program's own time grows faster than the input.
+    /// The audit is then held to that time, and not to a growth.
+    pub renderer: Option<&'static str>,
 }
 
 pub enum Action {
@@ -40,11 +43,16 @@ pub enum Action {
 impl Case {
     fn new(name: &str, action: Action, inputs: &[Input]) -> Self {
         let (name, inputs) = (name.to_owned(), inputs.to_vec());
-        Self { name, unit: OBJECTS, sizes: TO_100_000, action, inputs, must_split: false }
+        let (unit, sizes) = (OBJECTS, TO_100_000);
+        Self { name, unit, sizes, action, inputs, must_split: false, renderer: None }
     }
 
     fn counting(self, unit: &'static str, sizes: &'static [usize]) -> Self {
         Self { unit, sizes, ..self }
+    }
+
+    fn rendered_by(self, renderer: &'static str) -> Self {
+        Self { renderer: Some(renderer), ..self }
     }
 
     fn splitting(self) -> Self {
@@ -77,8 +85,11 @@ fn input_forms() -> Vec<Case> {
         audit("configmap-text", ConfigMapOfText).counting("bytes", BYTES),
         // Kubernetes allows a ConfigMap 1 MiB. Ten times as many keys are past a check's budget.
         audit("configmap-keys", ConfigMapOfKeys).counting("bytes", &[10_000, 100_000, 1_000_000]),
-        audit("chart", Chart).counting("rendered objects", TO_1_000),
-        audit("overlay", Overlay).counting("rendered objects", TO_1_000),
+        audit("chart", Chart).counting("rendered objects", &[1, 100, 1_000, 10_000]),
+        audit("overlays", Overlays).counting("rendered objects", &[10, 100, 1_000, 10_000]),
+        audit("one-overlay", Overlay)
+            .counting("rendered objects", TO_1_000)
+            .rendered_by("kustomize build {}"),
     ]
 }
 

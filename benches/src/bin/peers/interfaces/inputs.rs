@@ -20,6 +20,7 @@ const SEED: u64 = 2027;
 const SAMPLE: usize = 1_000;
 
 const CONTAINERS: usize = 50;
+const OBJECTS_PER_OVERLAY: usize = 10;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Input {
@@ -36,6 +37,8 @@ pub enum Input {
     ConfigMapOfKeys,
     Chart,
     Overlay,
+    /// As many overlays as it takes, with [`OBJECTS_PER_OVERLAY`] each.
+    Overlays,
     /// [`SAMPLE`] files at any size, named as [`pipeline::file_name`] names them.
     Sample,
     Native,
@@ -128,7 +131,14 @@ impl Inputs {
                 Content::File(filled(CONFIG_MAP, size, |n| format!("  SETTING_{n}: value-{n}\n")))
             }
             Input::Chart => chart(&manifests()),
-            Input::Overlay => overlay(&manifests()),
+            Input::Overlay => Content::Folder(overlay(".", &manifests()).into()),
+            Input::Overlays => {
+                let all = manifests();
+                let files = |(number, own)| overlay(&format!("app-{number}"), own);
+                Content::Folder(
+                    all.chunks(OBJECTS_PER_OVERLAY).enumerate().flat_map(files).collect(),
+                )
+            }
             Input::Native | Input::SomeNative | Input::OneNative => {
                 let Report { objects, catalog, .. } = self.sample();
                 let recipe = Recipe::anywhere(size, SEED);
@@ -230,12 +240,14 @@ fn chart(manifests: &[String]) -> Content {
     Content::Folder(files)
 }
 
-fn overlay(manifests: &[String]) -> Content {
-    folder([
-        ("base/objects.yaml", &manifests.join("---\n")),
+fn overlay(folder: &str, manifests: &[String]) -> [(String, String); 3] {
+    let objects = manifests.join("---\n");
+    let files = [
+        ("base/objects.yaml", &*objects),
         ("base/kustomization.yaml", "resources: [objects.yaml]\n"),
         ("kustomization.yaml", "resources: [base]\nlabels:\n  - pairs: {stage: test}\n"),
-    ])
+    ];
+    files.map(|(name, text)| (format!("{folder}/{name}"), text.to_owned()))
 }
 
 fn check(number: usize) -> String {

@@ -7,23 +7,17 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 pub use cases::FORMATS;
 use cases::{Action, Case};
 use inputs::Inputs;
 use kubesift_benches::serve_load::Load;
 
 use crate::bench::{Bench, Target};
-use crate::measure::{Measurement, median_within};
+use crate::measure::{BRIEF_SECONDS, Measurement, SLOW_SECONDS, median_within};
 use crate::operator::{Scale, Usage};
 use crate::record::Series;
 use crate::serve::Server;
-
-/// A size that is quick is repeated for this long.
-const SECONDS: f64 = 0.15;
-
-/// A size that takes longer than this runs only once.
-const SLOW_SECONDS: f64 = 0.5;
 
 /// A size that would take longer than this at the growth so far is left out.
 const HOPELESS_SECONDS: f64 = 40.0;
@@ -65,6 +59,9 @@ pub fn all(bench: &mut Bench, scale: Scale, options: &Options) -> Result<()> {
             bench.print_failure(&case.name, &error);
         }
         judge(bench, case, &points);
+        if let (Some(renderer), Some(largest)) = (case.renderer, points.last()) {
+            compare_with_renderer(bench, &inputs, case, renderer, largest.size)?;
+        }
         bench.record.series.push(series(case, &points));
         measured.push((case, points));
     }
@@ -119,11 +116,11 @@ fn measure(
     Ok(match action {
         Action::Run(line) => {
             let line = names.iter().fold(line.clone(), |line, name| line.replacen("{}", name, 1));
-            let cost = run(&line).measure_within(SECONDS, SLOW_SECONDS)?;
+            let cost = run(&line).measure_briefly()?;
             (line, cost)
         }
         Action::Pipe(line) => {
-            let cost = run(line).fed(&names[0]).measure_within(SECONDS, SLOW_SECONDS)?;
+            let cost = run(line).fed(&names[0]).measure_briefly()?;
             (format!("cat {} | {line}", names[0]), cost)
         }
         Action::Post(path) => (format!("POST {}", names[0]), requests(bench, path, &[body()?])?),
@@ -151,7 +148,7 @@ fn requests(bench: &Bench, path: &str, bodies: &[Vec<u8>]) -> Result<Measurement
         Ok(seconds)
     };
     let first = sample()?;
-    let seconds = if first > SLOW_SECONDS { first } else { median_within(SECONDS, sample)? };
+    let seconds = if first > SLOW_SECONDS { first } else { median_within(BRIEF_SECONDS, sample)? };
     Ok(Measurement { seconds, mebibytes, cores })
 }
 
@@ -178,7 +175,7 @@ fn judge(bench: &mut Bench, case: &Case, points: &[Point]) {
     let (Case { name, unit, .. }, Some(Point { size, cost, .. })) = (case, points.last()) else {
         return;
     };
-    if let Some(worst) = growths(points).reduce(f64::max) {
+    if let Some(worst) = growths(points).reduce(f64::max).filter(|_| case.renderer.is_none()) {
         let name = format!("{name}: ten times the {unit}");
         bench.print(&name, worst, "x", Target::AtMost(11.0), "");
     }
@@ -189,6 +186,21 @@ fn judge(bench: &mut Bench, case: &Case, points: &[Point]) {
     if case.must_split {
         bench.print(&format!("{name}: CPU/wall"), cost.cores, "", Target::AtLeast(1.5), "");
     }
+}
+
+/// What the renderer alone takes, as a share of the whole audit.
+fn compare_with_renderer(
+    bench: &mut Bench,
+    inputs: &Inputs,
+    Case { name, action, inputs: input, .. }: &Case,
+    renderer: &str,
+    size: usize,
+) -> Result<()> {
+    let Action::Run(audit) = action else { bail!("`{name}` runs no command") };
+    let input = inputs.get(input[0], size)?;
+    let run = |line: &str| bench.run(&line.replace("{}", &input)).inside(inputs.folder());
+    let (ours, theirs) = (run(audit), run(renderer));
+    bench.compare(&format!("{name}: the renderer's share"), &ours, &theirs, Target::AtLeast(0.67))
 }
 
 /// For each unit, the cases by what one more of it costs, the dearest first.
