@@ -185,7 +185,8 @@ impl Inputs {
 fn name(input: Input, size: usize) -> String {
     use Input::*;
     let extension = match input {
-        Files | Sample | Chart | Overlay | Conftest | OtherStyles | Checks | Tests => "",
+        Files | Sample | Chart | Overlay | Overlays => "",
+        Conftest | OtherStyles | Checks | Tests => "",
         JsonList => ".json",
         JsonLines => ".jsonl",
         IgnorePolicy | Query => ".rego",
