@@ -7,6 +7,15 @@ use arcstr::ArcStr;
 use crate::intern::intern;
 use crate::value::Value;
 
+/// The kinds whose controllers make Pods themselves, each with its API groups.
+const POD_MAKERS: [(&str, &[&str]); 5] = [
+    ("DaemonSet", &["apps", "extensions"]),
+    ("Job", &["batch"]),
+    ("ReplicaSet", &["apps", "extensions"]),
+    ("ReplicationController", &[""]),
+    ("StatefulSet", &["apps"]),
+];
+
 /// Labels, sorted by key.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labels(Box<[(ArcStr, ArcStr)]>);
@@ -50,12 +59,15 @@ pub struct Resource {
     pub uid: Option<Box<str>>,
     pub labels: Labels,
     pub controller: Option<Box<Controller>>,
+    /// Whether its Pod template sets `automountServiceAccountToken: false`.
+    pub declines_token: bool,
 }
 
 impl Resource {
     pub fn of(object: Value<'_>) -> Self {
         let metadata = object.field("metadata").unwrap_or(Value::Null);
         let labels = metadata.field("labels").and_then(Value::as_entries).unwrap_or_default();
+        let automount = object.at(&["spec", "template", "spec", "automountServiceAccountToken"]);
         Self {
             api_version: text(object, "apiVersion").unwrap_or_default(),
             kind: text(object, "kind").unwrap_or_default(),
@@ -64,7 +76,19 @@ impl Resource {
             uid: text(metadata, "uid"),
             labels: labels.iter().map(|&(key, value)| (as_text(key), as_text(value))).collect(),
             controller: controller(metadata).map(Box::new),
+            declines_token: automount == Some(Value::Bool(false)),
         }
+    }
+
+    /// Whether it is of a built-in kind that controls Pods directly, as a Deployment does not.
+    pub fn makes_pods(&self) -> bool {
+        let group = self.api_version.split_once('/').map_or("", |(group, _)| group);
+        POD_MAKERS.iter().any(|(kind, groups)| *kind == &*self.kind && groups.contains(&group))
+    }
+
+    /// Whether it makes Pods in which the API server may mount a service account token.
+    pub fn makes_pods_with_token(&self) -> bool {
+        !self.declines_token && self.makes_pods()
     }
 }
 

@@ -12,7 +12,7 @@ use super::owners::{self, Lineage, Object};
 use super::paths::FileNames;
 use super::preload;
 use super::set::{Candidate, ExceptionSet, Reads, check_bit};
-use crate::{Finding, WORKLOAD_KINDS};
+use crate::Finding;
 
 /// How many findings share a search. Most objects need one, and an object with thousands of
 /// containers or keys does not test each finding against the candidates of all the others.
@@ -137,8 +137,7 @@ impl<'s> Matcher<'s> {
             let mark = |index: usize| self.verdicts[index].holders |= 1 << place;
             owners::shared(findings, owner.findings, mark);
         }
-        let has_template = |kind: &str| kind != "Pod" && WORKLOAD_KINDS.contains(&kind);
-        if chain.get(1).is_some_and(|owner| has_template(&owner.resource.kind)) {
+        if chain.get(1).is_some_and(|owner| owner.resource.makes_pods_with_token()) {
             for (verdict, finding) in self.verdicts.iter_mut().zip(findings) {
                 verdict.holders |= u16::from(self.set.is_injected_token(finding)) << 1;
             }

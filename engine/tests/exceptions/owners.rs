@@ -1,5 +1,6 @@
-use kubesift_engine::exceptions::{Lineage, MatchOptions, Matcher};
-use kubesift_engine::{Audited, Finding};
+use kubesift_engine::exceptions::{ExceptionSet, Lineage, MatchOptions, Matcher};
+use kubesift_engine::value::Arena;
+use kubesift_engine::{Audited, CheckSources, Checks, Finding, Resource, manifest};
 
 use crate::support::*;
 
@@ -61,6 +62,64 @@ fn a_false_claim_passes_nothing_on() {
         let mut objects = chain();
         forge(&mut objects);
         assert_eq!(report(FOR_WEB, objects), ["web-1-a/app", "+web/app"]);
+    }
+}
+
+#[test]
+fn only_an_owner_that_can_have_made_a_pod_answers_for_its_token() {
+    const TOKEN: &str = "projected: {sources: [{serviceAccountToken: {path: token}}]}";
+    let (checks, _) = Checks::compile(&CheckSources::default());
+    let set = ExceptionSet::builder(checks.catalog(), now()).build();
+    let token = checks.catalog().resolve("KSV-0036").unwrap();
+    let audited = |text: String| {
+        let arena = Arena::new();
+        let object = manifest::documents(&text, &arena).next().unwrap().unwrap().value;
+        let findings = checks.evaluate_only(object, now(), |it| it == token).findings;
+        Audited { resource: Resource::of(object), findings, ..Audited::default() }
+    };
+    let findings = |version: &str, kind: &str, automount: &str, volume: &str| {
+        let owner = format!(
+            "apiVersion: {version}\nkind: {kind}\nmetadata: {{name: web, uid: u}}\n\
+            spec: {{template: {{spec: {{automountServiceAccountToken: {automount}}}}}}}"
+        );
+        let pod = format!(
+            "apiVersion: v1
+kind: Pod
+metadata:
+  name: web-a
+  ownerReferences: [{{kind: {kind}, name: web, uid: u, controller: true}}]
+spec:
+  containers:
+  - name: app
+    volumeMounts:
+    - {{name: kube-api-access-x, mountPath: /var/run/secrets/kubernetes.io/serviceaccount}}
+  volumes: [{{name: kube-api-access-x, {volume}}}, {{name: other, {TOKEN}}}]"
+        );
+        let mut objects = [pod, owner].map(&audited);
+        set.apply(&mut objects, &MatchOptions::default());
+        objects[0].findings.len()
+    };
+    for (version, kind, expected) in [
+        ("apps/v1", "DaemonSet", 0),
+        ("apps/v1", "ReplicaSet", 0),
+        ("apps/v1", "StatefulSet", 0),
+        ("batch/v1", "Job", 0),
+        ("v1", "ReplicationController", 0),
+        ("apps/v1", "Deployment", 1),
+        ("batch/v1", "CronJob", 1),
+        ("example.com/v1", "Job", 1),
+    ] {
+        assert_eq!(findings(version, kind, "null", TOKEN), expected, "{version} {kind}");
+    }
+    for (automount, volume, expected) in [
+        ("true", TOKEN, 0),
+        ("false", TOKEN, 1),
+        ("true", "secret: {secretName: admin}", 1),
+        ("true", "projected: {sources: [{configMap: {name: admin}}]}", 1),
+        ("true", "projected: {sources: [{serviceAccountToken: {}}, {secret: {name: admin}}]}", 1),
+    ] {
+        let found = findings("apps/v1", "ReplicaSet", automount, volume);
+        assert_eq!(found, expected, "{automount} {volume}");
     }
 }
 

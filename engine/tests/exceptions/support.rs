@@ -39,7 +39,7 @@ pub fn object(kind: &str, name: &str) -> Audited {
         name: name.into(),
         uid: Some(name.into()),
         labels: [("tier", "edge")].into_iter().collect(),
-        controller: None,
+        ..Resource::default()
     };
     let findings = vec![in_container(READ_ONLY, "app", "registry.example/shop/app:1")];
     Audited { resource, file: Some("deploy/web.yaml".into()), position: None, findings }

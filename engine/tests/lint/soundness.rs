@@ -100,7 +100,7 @@ fn world(rng: &mut Rng, count: usize) -> Vec<Audited> {
             name: pick(rng, &["a", "b", "ab", "ba", "c"]).into(),
             uid: Some(uid.to_string().into()),
             labels: labels.into_iter().collect(),
-            controller: None,
+            ..Resource::default()
         };
         let file =
             (rng.u8(..5) > 0).then(|| pick(rng, &["a.yaml", "d/a.yaml", "d/e/b.yaml"]).into());

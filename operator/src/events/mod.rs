@@ -31,8 +31,12 @@ impl Event {
     /// An event about any object. `regarding` needs its `api_version`, `kind`, `name` and `uid`,
     /// and its `namespace` if it has one. `reason` is a word such as `NodeSkipped`.
     pub fn warning(regarding: &Resource, reason: &'static str, message: &str) -> Self {
-        let regarding =
-            Resource { labels: Labels::default(), controller: None, ..regarding.clone() };
+        let regarding = Resource {
+            labels: Labels::default(),
+            controller: None,
+            declines_token: false,
+            ..regarding.clone()
+        };
         Self { regarding, reason, message: cut(&visible(message)) }
     }
 

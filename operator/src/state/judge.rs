@@ -165,11 +165,8 @@ impl State {
         let mut subject = (id, object);
         for &owner in owners.iter().take_while(|it| it.1.facts.terminating_since.is_none()) {
             match (&*subject.1.facts.resource.kind, &*owner.1.facts.resource.kind) {
-                (
-                    "Pod",
-                    "ReplicaSet" | "ReplicationController" | "StatefulSet" | "DaemonSet" | "Job",
-                )
-                | ("Job", "CronJob") => subject = owner,
+                ("Pod", _) if owner.1.facts.resource.makes_pods() => subject = owner,
+                ("Job", "CronJob") => subject = owner,
                 ("ReplicaSet", "Deployment") | ("ReplicationController", "DeploymentConfig")
                     if on_owner =>
                 {

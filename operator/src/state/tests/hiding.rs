@@ -69,6 +69,19 @@ fn only_an_owner_with_a_template_answers_for_the_token_of_a_pod() {
 }
 
 #[test]
+fn the_token_of_a_pod_shows_once_its_template_declines_it() {
+    let mut world = audited_shop();
+    world.put(with_token(workload("Pod", "web-1-b", world.get("ReplicaSet", "web-1").as_ref())));
+    world.run(60);
+    assert!(!fails(&world, WEB, "AVD-KSV-0036"));
+    world.edit("ReplicaSet", "web-1", |it| {
+        it["spec"]["template"]["spec"]["automountServiceAccountToken"] = false.into();
+    });
+    world.run(60);
+    assert!(fails(&world, WEB, "AVD-KSV-0036"));
+}
+
+#[test]
 fn an_object_that_outlasts_its_deletion_is_audited_again() {
     let mut world = audited_shop();
     world.edit("Pod", "lone", |pod| {

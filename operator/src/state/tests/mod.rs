@@ -46,6 +46,9 @@ pub fn with_token(mut pod: Json) -> Json {
     let path = "/var/run/secrets/kubernetes.io/serviceaccount";
     pod["spec"]["containers"][0]["volumeMounts"] =
         json!([{"name": "kube-api-access-x7k2p", "mountPath": path}]);
+    let sources = json!([{"serviceAccountToken": {"path": "token"}}]);
+    pod["spec"]["volumes"] =
+        json!([{"name": "kube-api-access-x7k2p", "projected": {"sources": sources}}]);
     pod
 }
 

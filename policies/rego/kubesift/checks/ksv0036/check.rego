@@ -39,6 +39,18 @@ _asks if {
 _mounted(container, field, mount) := finding.keyed_in_container(container, field, "injected", _message) if {
 	input.kind == "Pod"
 	startswith(mount.name, "kube-api-access-")
+	some volume in input.spec.volumes
+	volume.name == mount.name
+	_projects_own_token(volume.projected.sources)
 } else := finding.in_container(container, field, _message)
+
+# A Secret may hold the token of any account.
+_projects_own_token(sources) if {
+	some source in sources
+	source.serviceAccountToken
+	every other in sources {
+		not other.secret
+	}
+}
 
 _message := "mounts the service account token"

@@ -58,3 +58,20 @@ spec:
         sources:
           - serviceAccountToken:
               path: token
+---
+# finding: spec.containers[0].volumeMounts[0] container=app
+apiVersion: v1
+kind: Pod
+metadata:
+  name: web
+spec:
+  containers:
+    - name: app
+      image: registry.example/web:1.4
+      volumeMounts:
+        - name: kube-api-access-x7k2p
+          mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+  volumes:
+    - name: kube-api-access-x7k2p
+      secret:
+        secretName: admin-token
