@@ -284,6 +284,31 @@ fn only_a_controller_is_spared_the_token_that_the_api_server_mounts() {
 }
 
 #[test]
+fn an_edit_is_spared_the_token_that_reports_leave_to_the_owner() {
+    let mut court = Court::new();
+    court.judge.rules.fail_on = Severity::Medium;
+    let owner = court.store(workload("ReplicaSet", "web", None));
+    let pod = with_token(workload("Pod", "web-a", Some(&owner)));
+    let set_image = |pod: &mut Json| pod["spec"]["containers"][0]["image"] = "shop/app:2".into();
+    let names_token = |verdict: Verdict| format!("{verdict:?}").contains("KSV-0036");
+    let checks = ["KSV-0001", "KSV-0012", "KSV-0014", "KSV-0017", "KSV-0104", "KSV-0118"];
+    let mut others = exception(None, "*", json!({"kinds": ["Pod"]}));
+    others["spec"]["checks"] = json!(checks);
+    court.store(others);
+    assert_eq!(court.update(&pod, set_image), CLEAN);
+    assert_eq!(court.update(&pod, |pod| pod["metadata"]["labels"] = json!({"a": "b"})), CLEAN);
+
+    let lone = with_token(workload("Pod", "web-a", None));
+    assert!(names_token(court.update(&lone, set_image)));
+    assert!(names_token(court.update(&lone, |it| it["metadata"] = pod["metadata"].clone())));
+    let debug = |pod: &mut Json| {
+        let debugger = with(pod["spec"]["containers"][0].clone(), "name", "debugger");
+        pod["spec"]["ephemeralContainers"] = json!([debugger]);
+    };
+    assert!(court.update(&pod, debug).refusal().contains("KSV-0036"));
+}
+
+#[test]
 fn an_update_cannot_hide_behind_a_check_that_it_makes_fail() {
     let check = "size := 1\nsize := 2 if input.spec.priority\ndeny contains 1 if size == 3";
     let (court, mut old) = (Court::with_rego(check, None), sound_pod());

@@ -92,7 +92,11 @@ impl<'a> Hearing<'a> {
         let is_controller = controllers.iter().any(|user| user == request.requester());
         let claim = resource.controller.as_ref().filter(|_| is_controller);
         let is_owned = claim.is_some();
-        findings.retain(|it| !(is_owned && self.policy.exceptions().is_injected_token(it)));
+        if is_owned {
+            findings.retain(|it| !self.policy.exceptions().is_injected_token(it));
+        } else if !is_create {
+            self.spare_stored_token(&mut findings, &resource, request, view);
+        }
         let (catalog, unloaded) = (self.policy.checks().catalog(), self.policy.unloaded().iter());
         let unloaded = unloaded.filter(|(check, _)| check.applies_to(&resource.kind));
         let mut said = Vec::from_iter(unloaded.map(|(check, why)| Objection::Broken(check, why)));
@@ -157,6 +161,34 @@ impl<'a> Hearing<'a> {
         said.extend(failures.iter().map(|failure| broken(catalog, failure)));
         said.extend(failing.iter().map(objection));
         Verdict::Admit(wording::warnings(said))
+    }
+
+    /// Drops the token's mounts that an edited Pod had already and that reports leave to its owner.
+    fn spare_stored_token(
+        &self,
+        findings: &mut Vec<Finding>,
+        resource: &Resource,
+        request: &Request<'_>,
+        view: &View,
+    ) {
+        let is_token = |finding: &Finding| self.policy.exceptions().is_injected_token(finding);
+        let Some(token) = findings.iter().find(|it| is_token(it)) else { return };
+        if !view.owners(resource).first().is_some_and(|it| it.resource().makes_pods_with_token()) {
+            return;
+        }
+        let old = request.old_object(self.arena);
+        let Some(old) = old.filter(|&old| Resource::of(old).controller == resource.controller)
+        else {
+            return;
+        };
+        let id = &self.policy.checks().catalog()[token.check].id;
+        let before = self.policy.evaluate(old, self.now, |check| check.id == *id).findings;
+        // By name, since the image is what an edit may change.
+        let containers = before.iter().filter(|it| is_token(it)).flat_map(|it| &it.container);
+        let stored: AHashSet<_> = containers.map(|container| &container.name).collect();
+        findings.retain(|it| {
+            !(is_token(it) && it.container.as_ref().is_some_and(|own| stored.contains(&own.name)))
+        });
     }
 
     /// Keeps the `places` of those of a Pod's `findings` that its template would have too. A custom
