@@ -63,9 +63,9 @@ pub(super) fn read(
 
     // An entry's key that has lost its indentation belongs to the last entry, which is too wide.
     let whole = entries.len().saturating_sub(has_key_unlike(document.value, &SECTIONS).into());
-    let cut = cut_by_dashes(&entries);
+    let cut = cut_by_dashes(&entries, catalog);
     for (index, entry) in entries.iter().enumerate() {
-        if limits_without_id(entry.value).next().is_some() {
+        if limits_without_id(entry.value, catalog).next().is_some() {
             loaded.push(strict.finish(entry.report(stray_dash())));
             continue;
         }
@@ -86,25 +86,38 @@ pub(super) fn read(
 }
 
 /// The limits that an entry may set, if it names no check to set them for. What is not understood,
-/// such as `expires: DATE` or `paths:[a]`, may be any limit.
-fn limits_without_id(entry: Value<'_>) -> impl Iterator<Item = &'static str> {
-    let is_stray = !has_id(entry);
+/// such as `expires: DATE` or `deploy/*.yaml`, may be any limit.
+fn limits_without_id(entry: Value<'_>, catalog: &Catalog) -> impl Iterator<Item = &'static str> {
+    let is_stray = !has_id(entry, catalog);
     let may_be_any = move || match entry {
-        Value::String(text) => text.contains(':'),
-        _ => has_key_unlike(entry, &ENTRY_KEYS),
+        Value::Null => false,
+        // A key that is like `id` is not one here, and so it is not understood.
+        Value::Object(_) | Value::Array(_) => has_key_unlike(entry, &ENTRY_KEYS[1..]),
+        scalar => !looks_like_id(scalar, catalog),
     };
     let may_set = move |key: &&str| is_stray && (has_key_like(entry, &[*key]) || may_be_any());
     LIMITING_KEYS.into_iter().filter(may_set)
 }
 
-fn has_id(entry: Value<'_>) -> bool {
-    entry.field("id").is_some() || has_key_like(entry, &["id"])
+/// Many short words are one slip from `id`, so a misspelt one is known by its value too.
+fn has_id(entry: Value<'_>, catalog: &Catalog) -> bool {
+    entry.field("id").is_some()
+        || entry.children().any(|(key, it)| is_like(key, &["id"]) && looks_like_id(it, catalog))
+}
+
+/// Whether a value names a check, or is spelt as `CVE-2024-3094` is and a folder such as `k8s` is not.
+fn looks_like_id(value: Value<'_>, catalog: &Catalog) -> bool {
+    let Some(text) = value.as_str().map(str::trim) else { return false };
+    let is_spelt_so = text.starts_with(|first: char| first.is_ascii_uppercase())
+        && text.ends_with(|last: char| last.is_ascii_digit())
+        && text.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'-'));
+    is_spelt_so || catalog.resolve(text).is_ok()
 }
 
 /// For each entry, whether a stray dash may have cut a limit off it. The limit is taken to be for
 /// the entry above. It may be for the one below if that above has its own, or if the file has an
 /// entry that does not start with its `id`.
-fn cut_by_dashes(entries: &[Node<'_, '_>]) -> Vec<bool> {
+fn cut_by_dashes(entries: &[Node<'_, '_>], catalog: &Catalog) -> Vec<bool> {
     let starts_otherwise = |entry: &Node<'_, '_>| {
         let id = entry.get("id").and_then(|id| id.position());
         entry.children().any(|(_, key)| key.position() < id)
@@ -113,12 +126,12 @@ fn cut_by_dashes(entries: &[Node<'_, '_>]) -> Vec<bool> {
     let (mut cut, mut above, mut for_below) = (vec![false; entries.len()], None, Vec::new());
     for (index, entry) in entries.iter().enumerate() {
         let lacks = |index: &usize, key| entries[*index].value.field(key).is_none();
-        if has_id(entry.value) {
+        if has_id(entry.value, catalog) {
             cut[index] = for_below.drain(..).any(|key| lacks(&index, key));
             above = Some(index);
             continue;
         }
-        for key in limits_without_id(entry.value) {
+        for key in limits_without_id(entry.value, catalog) {
             let owner = above.filter(|above| lacks(above, key));
             if let Some(owner) = owner {
                 cut[owner] = true;
