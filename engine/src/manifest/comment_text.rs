@@ -8,17 +8,24 @@ use memchr::memmem::Finder;
 const TOOLS: [&str; 2] = ["kubesift", "trivy"];
 
 /// Keys that label a remark, or address another tool.
-const REMARKS: [&str; 22] = [
+const REMARKS: [&str; 31] = [
     "author",
     "because",
     "by",
+    "caution",
     "docs",
     "expires",
+    "false-positive",
     "fixme",
+    "fyi",
+    "hack",
+    "important",
     "issue",
     "jira",
+    "kube-linter",
     "kubesift",
     "link",
+    "nb",
     "noqa",
     "nosemgrep",
     "note",
@@ -30,7 +37,9 @@ const REMARKS: [&str; 22] = [
     "ticket",
     "todo",
     "trivy",
+    "warning",
     "why",
+    "xxx",
 ];
 
 /// Whether a text is or holds a comment that has `:ignore:` or starts with a tool's name. The
@@ -57,17 +66,40 @@ pub(super) fn is_commented_out(line: &str, at_top: bool) -> bool {
     let item = line.strip_prefix("- ").map(str::trim_start);
     match (key_of(item.unwrap_or(line)), item) {
         (key, _) if at_top => matches!(key, Some("apiVersion" | "kind")),
-        (Some(key), _) => !REMARKS.contains(&key) && !key.ends_with("-by"),
+        (Some(key), _) => !is_remark(key),
         (None, Some(item)) => !item.contains(' ') || item.starts_with(['{', '[', '"', '\'', '&']),
         (None, None) => line == "-",
     }
 }
 
+/// `approved-by` labels a remark, and `app.kubernetes.io/managed-by` an object.
+fn is_remark(key: &str) -> bool {
+    let key = key.to_ascii_lowercase();
+    REMARKS.contains(&&*key) || key.ends_with("-by") && !key.contains(['.', '/'])
+}
+
 /// The key that a line starts with, if it is spelt as a field's name, a label's or a ConfigMap's
-/// key is. `Note:` and `OPS-12:` start prose.
+/// key is. `Note:`, `N.B.:` and `OPS-12:` start prose.
 fn key_of(line: &str) -> Option<&str> {
-    let key = line.split_whitespace().next()?.strip_suffix(':')?.trim_matches(['"', '\'']);
+    let mut words = line.split_whitespace();
+    let written = words.next()?.strip_suffix(':')?;
+    let key = written.trim_matches(['"', '\'']);
     let is_name = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
-    let is_code = key.starts_with(|first: char| first.is_ascii_lowercase()) || key.contains('_');
-    (is_name && is_code || key == "<<").then_some(key)
+    let letters = || key.bytes().filter(u8::is_ascii_alphabetic);
+    let is_spelt_as_code = match letters().next() {
+        Some(b'a'..=b'z') => true,
+        Some(_) => letters().all(|letter| letter.is_ascii_uppercase()) && !is_reference(key),
+        None => false,
+    };
+    let is_code = is_spelt_as_code
+        || key.contains(['_', '.', '/'])
+        || key != written
+        || matches!(words.next(), Some("|" | "|-" | "|+" | ">" | ">-" | ">+"));
+    (is_name && is_code && !key.ends_with('.') || key == "<<").then_some(key)
+}
+
+/// Whether a word in capitals is a ticket's number or a check's ID, as `OPS-12` and `KSV014` are.
+fn is_reference(word: &str) -> bool {
+    let stem = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    stem.ends_with('-') || word.len() - stem.len() >= 3
 }
