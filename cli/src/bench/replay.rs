@@ -29,6 +29,8 @@ pub struct Replay {
     now: Timestamp,
     /// By kind.
     watches: BTreeMap<String, WatchId>,
+    /// The last `resourceVersion` given out. To the state, one that repeats is no news.
+    version: u64,
     /// How many objects the watches have shown.
     pub events: u64,
     pub report_writes: u64,
@@ -40,7 +42,15 @@ impl Replay {
     pub fn new(files: Files, now: Timestamp) -> Result<Self, Problem> {
         let settings = Settings::new(Flags::default(), "kubesift", &|_| None)?;
         let state = State::new(Arc::new(settings), Vec::new(), files);
-        Ok(Self { state, now, watches: BTreeMap::new(), events: 0, report_writes: 0, seconds: 0.0 })
+        Ok(Self {
+            state,
+            now,
+            watches: BTreeMap::new(),
+            version: 0,
+            events: 0,
+            report_writes: 0,
+            seconds: 0.0,
+        })
     }
 
     pub fn gauges(&self) -> Gauges {
@@ -100,7 +110,8 @@ impl Replay {
         self.report_writes += u64::from(matches!(target, Target::Report(_)));
         let mut answer = write.body.clone();
         if let Some(metadata) = answer.get_mut("metadata") {
-            metadata["resourceVersion"] = self.report_writes.to_string().into();
+            self.version += 1;
+            metadata["resourceVersion"] = self.version.to_string().into();
         }
         let answer = answer.to_string();
         self.drive(|state, _| state.written(target, &write, &answer));

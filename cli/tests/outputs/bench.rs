@@ -106,6 +106,18 @@ fn churn_costs_only_what_it_changes() {
 }
 
 #[test]
+fn a_report_that_changes_is_written_once() {
+    let project = project();
+    // Unlike a Deployment's, its report keeps its name through a rollout.
+    let stateful_set = DEPLOYMENT.replace("Deployment", "StatefulSet");
+    fs::write(project.path().join("web.yaml"), stateful_set).unwrap();
+    let results = run_json(&project, OWN, 0);
+    let phases = results["churn"]["phases"].as_array().unwrap();
+    let writes = Vec::from_iter(phases.iter().map(|phase| &phase["reportWrites"]));
+    assert_eq!(json!(writes), json!([1, 0, 0, 1, 0]));
+}
+
+#[test]
 fn a_baseline_fails_a_regression_and_refuses_another_workload() {
     let project = project();
     assert!(run(&project, &format!("{OWN} -o base.json"), 0).0.contains("Whole process"));
