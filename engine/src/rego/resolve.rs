@@ -195,7 +195,7 @@ impl Resolver<'_> {
             // A variable may shadow `input`, and yet the target is the document.
             match &with.target {
                 Term::Name(name, _) if &**name == "input" => with.target = Term::Input,
-                _ => self.term(&mut with.target)?,
+                _ => self.unread(&mut with.target)?,
             }
             if !matches!(with.target.as_ref().0, Term::Input | Term::Data) {
                 return Err(Mistake::new(
@@ -233,17 +233,19 @@ impl Resolver<'_> {
     }
 
     fn term(&mut self, term: &mut Term) -> Resolved {
+        self.unread(term)?;
+        self.refuse_file_details(term)
+    }
+
+    /// Resolves a term that is not read as a whole: a reference's head, or what `with` replaces.
+    fn unread(&mut self, term: &mut Term) -> Resolved {
         match term {
-            Term::Name(name, _) => {
-                *term = self.name(name);
-                self.refuse_file_details(term)?;
-            }
+            Term::Name(name, _) => *term = self.name(name),
             Term::Ref(head, keys) => {
-                self.term(head)?;
+                self.unread(head)?;
                 self.terms(keys)?;
                 *term = std::mem::replace(&mut **head, Term::TRUE).extended(std::mem::take(keys));
                 self.dangling.extend(self.dangling_path(term).map(|path| (self.at, path)));
-                self.refuse_file_details(term)?;
             }
             Term::Array(terms) | Term::Set(terms) | Term::Object(terms) => self.terms(terms)?,
             Term::Call(..) => self.call(term, 0)?,
@@ -259,12 +261,14 @@ impl Resolver<'_> {
     /// Other tools say in these where an object came from. Undefined, they would pass a check.
     fn refuse_file_details(&self, reference: &Term) -> Resolved {
         let is = |key: &Term, name| key.as_const().and_then(Value::as_str) == Some(name);
+        let lacks =
+            |path: &[&str]| self.globals.tree.find(Tree::ROOT, path.iter().copied()).is_none();
+        let may_reach_file = |keys: &[Term]| match keys.first() {
+            Some(key @ Term::Const(_)) => is(key, "file") && lacks(&["conftest", "file"]),
+            _ => lacks(&["conftest"]),
+        };
         let message = match reference.as_ref() {
-            (Term::Data, [tool, file, ..])
-                if is(tool, "conftest")
-                    && is(file, "file")
-                    && self.globals.tree.find(Tree::ROOT, ["conftest", "file"]).is_none() =>
-            {
+            (Term::Data, [tool, keys @ ..]) if is(tool, "conftest") && may_reach_file(keys) => {
                 "`data.conftest.file` is not available: Rego sees an object and not its file; \
                 to spare some files, write an exception with `files`"
             }

@@ -203,6 +203,10 @@ fn what_other_tools_say_of_the_file_is_refused_with_its_line() {
         ("", "endswith(data.conftest.file.name, \"a\")", "`data.conftest.file`"),
         ("import data.conftest", "conftest.file.dir == \"a\"", "`data.conftest.file`"),
         ("import data.conftest.file", "count(file) > 0", "`data.conftest.file`"),
+        ("", "object.get(data.conftest, [\"file\", \"name\"], 1)", "`data.conftest.file`"),
+        ("", "c := data.conftest; c.file.name", "`data.conftest.file`"),
+        ("", "k := \"file\"; data.conftest[k].name", "`data.conftest.file`"),
+        ("import data.conftest as c", "count(c) > 0", "`data.conftest.file`"),
         ("", "input.spec[\"__defsec_metadata\"].startline > 0", "`__defsec_metadata`"),
     ] {
         let module = format!("package u\n{import}\ndeny contains \"x\" if {{\n{body}\n}}");
@@ -212,6 +216,11 @@ fn what_other_tools_say_of_the_file_is_refused_with_its_line() {
     }
     let guarded = "package u\ndeny contains k if { input.spec[k]; k != \"__defsec_metadata\" }";
     assert_eq!(custom_checks(&[guarded]).1, [""; 0]);
+    let other_key = "package u\nimport data.conftest\ndeny contains conftest.team\n\
+        test_team if deny with data.conftest as {\"team\": \"a\"}";
+    assert_eq!(custom_checks(&[other_key]).1, [""; 0]);
+    let whole = "package u\ndeny contains c.team if c := data.conftest";
+    assert_eq!(custom_checks(&[whole, "package conftest\nteam := \"a\""]).1, [""; 0]);
 }
 
 #[test]
