@@ -44,14 +44,16 @@ pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
         let name = library.package(module).collect::<Vec<_>>().join(".");
         by_name.entry(name).or_default().push(module);
     }
-    let rules = library.rules_apart_from(Some("exception"));
-    let mut entries = rules.clone();
+    let mut entries = Vec::new();
     let packages: BTreeMap<_, _> = (by_name.iter())
         .map(|(name, modules)| (name, Package::new(name, modules, &library, sources, &mut entries)))
         .collect();
+    // The rest are lowered to find their mistakes. They come last, so that one which passes a limit
+    // of the program breaks no check.
+    entries.extend(library.rules_apart_from(Some("exception")));
     let program = library.compile(data, &entries);
 
-    let mut errors = library.problems_in(&program, rules.len());
+    let mut errors = library.problems_in(&program);
     let (mut drafts, mut warnings) = (Vec::new(), Vec::new());
     let mut accounted_for = AHashSet::new();
     for package @ Package { name, modules, .. } in packages.values() {
@@ -98,7 +100,7 @@ pub(super) fn load(sources: &CheckSources, data: &OwnedValue) -> Loaded {
     let unaccounted = packages.values().filter(|package| !accounted_for.contains(package.name));
     let modules = unaccounted.flat_map(|package| package.modules.iter().copied());
     warnings.extend(modules.clone().flat_map(|m| library.dangling_references(m, data.get())));
-    warnings.extend(idle::warnings(&library, &program, &rules, modules, &drafts));
+    warnings.extend(idle::warnings(&library, &program, &entries, modules, &drafts));
     Loaded { library, program, drafts, errors, warnings }
 }
 

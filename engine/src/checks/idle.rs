@@ -7,11 +7,11 @@ use crate::Problem;
 use crate::rego::{Entry, Library, Program, RuleInfo};
 use crate::value::OwnedValue;
 
-/// A warning for each idle one of `modules`. `rules` are the first entries of `program`.
+/// A warning for each idle one of `modules`. `entries` are those of `program`.
 pub(super) fn warnings(
     library: &Library,
     program: &Program,
-    rules: &[Entry],
+    entries: &[Entry],
     modules: impl Iterator<Item = usize>,
     drafts: &[Draft],
 ) -> Vec<Problem> {
@@ -28,8 +28,8 @@ pub(super) fn warnings(
 
     let all_rules = (0..library.len()).flat_map(|module| library.rules(module));
     let mut roots: AHashSet<_> = all_rules.filter(is_root).map(|rule| rule.node).collect();
-    let lowered = (0..rules.len())
-        .filter(|&entry| matches!(rules[entry], Entry::Node(node) if roots.remove(&node)));
+    let lowered = (0..entries.len())
+        .filter(|&entry| matches!(entries[entry], Entry::Node(node) if roots.remove(&node)));
     let of_checks = drafts.iter().flat_map(|draft| draft.entries.iter().copied());
     keep_unused(&mut idle, program.nodes_reached_from(of_checks.chain(lowered)).collect());
     // The other roots are exceptions, which can be thousands, so they are lowered only if need be.

@@ -147,7 +147,7 @@ impl Library {
     }
 
     /// Lowers the entries and all that they use. An entry that cannot run is
-    /// [broken](Program::broken).
+    /// [broken](Program::broken). Earlier entries have the first claim on the limits of size.
     pub fn compile(&self, data: &OwnedValue, entries: &[Entry]) -> Program {
         lower::lower(self, Some(data), entries)
     }
@@ -160,7 +160,7 @@ impl Library {
     /// Every mistake in the modules, whether or not anything uses the rule that has it.
     pub fn problems(&self) -> Vec<Problem> {
         let entries = self.rules_apart_from(None);
-        self.problems_in(&self.compile(&OwnedValue::default(), &entries), entries.len())
+        self.problems_in(&self.compile(&OwnedValue::default(), &entries))
     }
 
     /// An entry for every rule, less those with a name that another reader compiles.
@@ -173,9 +173,10 @@ impl Library {
         rules.map(Entry::Node).collect()
     }
 
-    /// What did not parse, and what breaks the first `entries` entry points of a program.
-    pub(crate) fn problems_in(&self, program: &Program, entries: usize) -> Vec<Problem> {
-        let broken = (0..entries).filter_map(|entry| Some(Problem::clone(program.broken(entry)?)));
+    /// What did not parse, and what breaks the entry points of a program.
+    pub(crate) fn problems_in(&self, program: &Program) -> Vec<Problem> {
+        let entries = 0..program.entries.len();
+        let broken = entries.filter_map(|entry| Some(Problem::clone(program.broken(entry)?)));
         let unparsed = (0..self.len()).filter_map(|module| self.parse_problem(module));
         let mut problems: Vec<_> = broken.chain(unparsed).collect();
         problems.sort();

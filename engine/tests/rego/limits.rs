@@ -108,6 +108,20 @@ fn with_statements_that_multiply_are_refused() {
 }
 
 #[test]
+fn rules_that_no_check_uses_take_nothing_from_its_limits() {
+    let check = "b := input.x\na := v if v := b with input.x as 1\n\
+        deny contains \"real\" if a == 1 with input.y as 1\n";
+    let twice = |n| format!("h{n} if {{ h{0} with input.a as 1; h{0} with input.b as 1 }}", n - 1);
+    let unused = format!("h0 := input.q\n{}test_all if h15\n", chain(15, twice));
+    for rules in [format!("{check}{unused}"), format!("{unused}{check}")] {
+        let (checks, errors) = custom_checks(&[&format!("package main\n{rules}")]);
+        assert!(errors[0].contains("too many `with`"), "{errors:?}");
+        let evaluation = checks.evaluate(value("{kind: Pod}").get(), NOW);
+        assert_eq!((evaluation.findings.len(), evaluation.failures), (1, vec![]));
+    }
+}
+
+#[test]
 fn findings_are_bounded_like_the_values_they_come_from() {
     let twins = chain(80, |n| format!("a{n} := [a{0}, a{0}]", n - 1));
     let (checks, _) = custom_checks(&[

@@ -37,11 +37,17 @@ pub fn lower(library: &Library, data: Option<&OwnedValue>, entries: &[Entry]) ->
         worlds: Vec::new(),
         nested_worlds: 0,
     };
-    let mut entries: Vec<_> = entries.iter().map(|entry| lowerer.entry(entry)).collect();
+    // The limits are the whole program's. Each entry is finished before the next is begun, so that
+    // it cannot be broken by one that comes later.
+    let finish = |entry| {
+        let entry = lowerer.entry(entry);
+        while let Some((id, node, scope)) = lowerer.pending.pop() {
+            lowerer.rules[id.0] = Some(lowerer.rule(node, None, scope));
+        }
+        entry
+    };
+    let mut entries: Vec<_> = entries.iter().map(finish).collect();
     entries.extend(data.is_none().then_some(LATE_DATA));
-    while let Some((id, node, scope)) = lowerer.pending.pop() {
-        lowerer.rules[id.0] = Some(lowerer.rule(node, None, scope));
-    }
     link(lowerer.rules, &entries, lowerer.worlds.len())
 }
 
