@@ -13,12 +13,15 @@ pub struct Selection {
     pub kind: ApiKind,
     pub namespace: Option<String>,
     pub name: Option<String>,
+    /// Whether its objects may have a megabyte each, so that following starts with a small page.
+    pub has_large_objects: bool,
 }
 
 impl Selection {
     pub fn new(kind: &ApiKind, namespace: Option<&str>) -> Self {
         let namespace = namespace.filter(|_| kind.namespaced).map(str::to_owned);
-        Self { kind: kind.clone(), namespace, name: None }
+        let has_large_objects = *kind == ApiKind::DEFINITION;
+        Self { kind: kind.clone(), namespace, name: None, has_large_objects }
     }
 
     pub(super) fn path(&self, parameters: &[(&str, &str)]) -> String {

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use tokio::sync::mpsc;
 
 use super::list::ListMeta;
-use super::{Api, ApiError, ApiKind, JSON, Method, REQUEST_TIMEOUT, Selection, within};
+use super::{Api, ApiError, JSON, Method, REQUEST_TIMEOUT, Selection, within};
 use crate::queue::backoff;
 
 /// Smaller than kubectl's: the pages that wait to be reduced set the operator's peak of memory.
@@ -48,28 +48,11 @@ pub type Changes = (WatchId, Vec<Change>);
 impl Api {
     /// Sends every change to the selection, riding out all faults, until the task is aborted.
     pub async fn follow(self, selection: Selection, id: WatchId, sender: mpsc::Sender<Changes>) {
-        let first_page = if selection.kind == ApiKind::DEFINITION { SMALL_PAGE } else { PAGE_SIZE };
-        self.follow_from(first_page, selection, id, sender).await;
-    }
-
-    /// [`Api::follow`] for objects that may have a megabyte each: a list starts with a small page.
-    pub async fn follow_large(self, selection: Selection, id: WatchId, to: mpsc::Sender<Changes>) {
-        self.follow_from(SMALL_PAGE, selection, id, to).await;
-    }
-
-    async fn follow_from(
-        self,
-        first_page: usize,
-        selection: Selection,
-        id: WatchId,
-        sender: mpsc::Sender<Changes>,
-    ) {
         let mut watcher = Watcher { api: self, selection, id, sender, version: None, failures: 0 };
         let (mut announced, mut has_worked, mut refused_since) = (false, false, None);
         loop {
             let listing = watcher.version.is_none();
-            let outcome =
-                if listing { watcher.list(first_page).await } else { watcher.watch().await };
+            let outcome = if listing { watcher.list().await } else { watcher.watch().await };
             if watcher.failures == 0 {
                 (announced, refused_since) = (false, None);
             }
@@ -120,7 +103,8 @@ impl Watcher {
         }
     }
 
-    async fn list(&mut self, mut size: usize) -> Result<(), ApiError> {
+    async fn list(&mut self) -> Result<(), ApiError> {
+        let mut size = if self.selection.has_large_objects { SMALL_PAGE } else { PAGE_SIZE };
         let mut token = None;
         loop {
             let page = self.api.page(&self.selection, &size.to_string(), token.as_deref()).await?;
@@ -223,6 +207,7 @@ mod tests {
     use axum::extract::RawQuery;
 
     use super::*;
+    use crate::api::ApiKind;
 
     #[tokio::test]
     async fn a_brief_refusal_loses_nothing_and_lists_nothing() {

@@ -132,9 +132,9 @@ impl Watches {
 
     fn start(&mut self, kind: &ApiKind) -> Watch {
         self.started += 1;
-        let (id, selection) =
-            (WatchId(self.started), Selection::new(kind, self.namespace.as_deref()));
-        let follow = self.api.clone().follow_large(selection, id, self.sender.clone());
+        let (id, namespace) = (WatchId(self.started), self.namespace.as_deref());
+        let selection = Selection { has_large_objects: true, ..Selection::new(kind, namespace) };
+        let follow = self.api.clone().follow(selection, id, self.sender.clone());
         Watch { id, task: tokio::spawn(follow).abort_handle(), is_failing: false }
     }
 }
