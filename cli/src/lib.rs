@@ -9,7 +9,9 @@ pub mod output;
 pub mod setup;
 pub mod survey;
 
+use std::panic;
 use std::process::ExitCode;
+use std::thread::{self, JoinHandle};
 
 use clap::Parser;
 use kubesift_engine::{Report, Severity};
@@ -60,12 +62,15 @@ impl From<Status> for ExitCode {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> Status {
-    match Cli::try_parse().map(|cli| cli.run.run(|| cli.command.run(cli.run))?) {
-        Ok(Ok(status)) => status,
-        Ok(Err(error)) => {
-            output::print_fatal(&error);
-            Status::Trouble
-        }
-        Err(usage) => usage.exit(),
-    }
+    // Arguments are parsed on the working thread too, which then reuses the memory that they took.
+    let working = thread::Builder::new().stack_size(setup::STACK_BYTES).spawn(|| {
+        let cli = Cli::parse();
+        cli.run.start_threads()?;
+        cli.command.run(cli.run)
+    });
+    let join = |it: JoinHandle<_>| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause));
+    working.map_err(anyhow::Error::from).and_then(join).unwrap_or_else(|error| {
+        output::print_fatal(&error);
+        Status::Trouble
+    })
 }

@@ -27,14 +27,11 @@ impl RunArgs {
         self.now.unwrap_or_else(Timestamp::now)
     }
 
-    /// Starts the threads, and runs `work` on one of them.
-    pub fn run<T: Send>(self, work: impl FnOnce() -> T + Send) -> Result<T> {
+    /// Starts the threads. The caller becomes one of them, so it needs a stack of [`STACK_BYTES`].
+    pub fn start_threads(self) -> Result<()> {
         let threads = self.threads.map_or(0, NonZeroUsize::get);
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .stack_size(STACK_BYTES)
-            .build_global()?;
-        Ok(rayon::scope(|_| work()))
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES);
+        Ok(pool.use_current_thread().build_global()?)
     }
 }
 
