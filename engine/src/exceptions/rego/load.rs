@@ -98,9 +98,9 @@ impl<'a> Modules<'a> {
             (0..self.library.len()).any(|module| self.library.file(module).text.contains("now_ns"));
         for (found, program) in groups {
             let folded = program.specialise(None);
-            // Freeing thousands of definitions takes long enough to leave to an idle thread.
-            rayon::spawn(move || drop(program));
-            let group = Planner::new(&mut set).group(&found, folded, may_read_clock);
+            // Freeing thousands of definitions takes long enough to leave to another thread.
+            let plan = || Planner::new(&mut set).group(&found, folded, may_read_clock);
+            let (group, ()) = rayon::join(plan, || drop(program));
             set.groups.push(group);
         }
         if !of_policy.is_empty() {
