@@ -13,6 +13,10 @@ use crate::value::{Arena, Value};
 /// Past this size the scratch arena is given back, so that dear checks do not add up.
 const MAX_KEPT_SCRATCH: usize = 16 << 20;
 
+/// The same between our checks. Their shared rules go with the arena, and on the largest object
+/// that a cluster stores each check would otherwise work those out again.
+const MAX_SHARED_SCRATCH: usize = 128 << 20;
+
 /// Ours cannot run away, and must finish on the largest object that a cluster stores.
 const BUILT_IN_LIMITS: Limits = Limits { steps: 200_000_000, bytes: 512 << 20 };
 
@@ -29,7 +33,10 @@ pub(super) fn evaluate(
     let (mut results, mut failures) = (Results::new(object), Vec::new());
     let mut scratch = SCRATCH.take();
     for unit in units {
-        let limits = if unit.builtin { BUILT_IN_LIMITS } else { Limits::default() };
+        let (limits, most_scratch) = match unit.builtin {
+            true => (BUILT_IN_LIMITS, MAX_SHARED_SCRATCH),
+            false => (Limits::default(), MAX_KEPT_SCRATCH),
+        };
         let mut entries =
             unit.entries.iter().enumerate().filter(|(_, (check, _))| wanted(*check)).peekable();
         while entries.peek().is_some() {
@@ -54,7 +61,7 @@ pub(super) fn evaluate(
                         failures.push(CheckFailure { check, cause, message });
                     }
                 }
-                if scratch.capacity() > MAX_KEPT_SCRATCH {
+                if scratch.capacity() > most_scratch {
                     break;
                 }
             }

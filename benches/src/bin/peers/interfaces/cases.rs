@@ -7,6 +7,9 @@ const TO_10_000: &[usize] = &[1, 1_000, 10_000];
 const TO_1_000: &[usize] = &[1, 100, 1_000];
 const BYTES: &[usize] = &[100_000, 1_000_000, 10_000_000];
 
+/// Up to about what a cluster stores as one object. Ten times that is past a check's budget.
+const STORED_BYTES: &[usize] = &[10_000, 100_000, 1_000_000];
+
 pub const FORMATS: [&str; 8] =
     ["json", "table", "sarif", "junit", "github", "markdown", "openreports", "html"];
 
@@ -83,8 +86,8 @@ fn input_forms() -> Vec<Case> {
         audit("50-containers", WidePods).counting("containers", &[50, 1_000, 10_000, 100_000]),
         audit("crd", Crd).counting("bytes", BYTES),
         audit("configmap-text", ConfigMapOfText).counting("bytes", BYTES),
-        // Kubernetes allows a ConfigMap 1 MiB. Ten times as many keys are past a check's budget.
-        audit("configmap-keys", ConfigMapOfKeys).counting("bytes", &[10_000, 100_000, 1_000_000]),
+        audit("configmap-keys", ConfigMapOfKeys).counting("bytes", STORED_BYTES),
+        audit("flags", Flags).counting("bytes", STORED_BYTES),
         audit("chart", Chart).counting("rendered objects", &[1, 100, 1_000, 10_000]),
         audit("overlays", Overlays).counting("rendered objects", &[10, 100, 1_000, 10_000]),
         audit("one-overlay", Overlay)
@@ -144,6 +147,7 @@ fn commands() -> Vec<Case> {
         command("command/explain", "explain KSV-0014 {} --exceptions {}", &[Documents, SomeNative]),
         command("command/checks", "checks --checks {}", &[Checks]).counting("checks", TO_1_000),
         command("command/test", "test {}", &[Tests]).counting("tests", TO_10_000),
+        // Its input is one document, and 100,000 objects are past the limit of values for that.
         command("command/eval", "eval data.survey.images -m {} -i {}", &[Query, JsonList])
             .counting(OBJECTS, TO_10_000),
     ]

@@ -35,6 +35,8 @@ pub enum Input {
     Crd,
     ConfigMapOfText,
     ConfigMapOfKeys,
+    /// An API server's Pod, whose flags dozens of checks read.
+    Flags,
     Chart,
     Overlay,
     /// As many overlays as it takes, with [`OBJECTS_PER_OVERLAY`] each.
@@ -129,6 +131,9 @@ impl Inputs {
             }
             Input::ConfigMapOfKeys => {
                 Content::File(filled(CONFIG_MAP, size, |n| format!("  SETTING_{n}: value-{n}\n")))
+            }
+            Input::Flags => {
+                Content::File(filled(API_SERVER, size, |n| format!("    - --f{n}=v\n")))
             }
             Input::Chart => chart(&manifests()),
             Input::Overlay => Content::Folder(overlay(".", &manifests()).into()),
@@ -272,6 +277,20 @@ const QUERY: &str = "package survey\n\nimages contains container.image if {\n\
     \tsome object in input.items\n\tsome container in object.spec.template.spec.containers\n}\n";
 
 const CONFIG_MAP: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: large\ndata:\n";
+
+const API_SERVER: &str = "apiVersion: v1
+kind: Pod
+metadata:
+  name: kube-apiserver-one
+  namespace: kube-system
+  labels: {component: kube-apiserver, tier: control-plane}
+spec:
+  containers:
+  - name: kube-apiserver
+    image: registry.example/kube-apiserver:v1.34.3
+    command:
+    - kube-apiserver
+";
 
 const CRD: &str = "apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
