@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 const TOOLS: [&str; 2] = ["kubesift", "trivy"];
 
 /// Keys that label a remark, or address another tool.
-const REMARKS: [&str; 31] = [
+const REMARKS: [&str; 33] = [
     "author",
     "because",
     "by",
@@ -22,6 +22,7 @@ const REMARKS: [&str; 31] = [
     "important",
     "issue",
     "jira",
+    "justification",
     "kube-linter",
     "kubesift",
     "link",
@@ -30,6 +31,7 @@ const REMARKS: [&str; 31] = [
     "nosemgrep",
     "note",
     "owner",
+    "rationale",
     "reason",
     "ref",
     "renovate",
@@ -79,22 +81,26 @@ fn is_remark(key: &str) -> bool {
 }
 
 /// The key that a line starts with, if it is spelt as a field's name, a label's or a ConfigMap's
-/// key is. `Note:`, `N.B.:` and `OPS-12:` start prose.
+/// key is. `N.B.:` and `OPS-12:` start prose, and so does a capitalised word before several others.
 fn key_of(line: &str) -> Option<&str> {
     let mut words = line.split_whitespace();
     let written = words.next()?.strip_suffix(':')?;
     let key = written.trim_matches(['"', '\'']);
     let is_name = key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_./".contains(&byte));
     let letters = || key.bytes().filter(u8::is_ascii_alphabetic);
+    let value = words.next();
+    let is_one_value =
+        value.is_some_and(|value| value.starts_with(['"', '\'']) || words.next().is_none());
     let is_spelt_as_code = match letters().next() {
         Some(b'a'..=b'z') => true,
-        Some(_) => letters().all(|letter| letter.is_ascii_uppercase()) && !is_reference(key),
+        Some(_) if is_reference(key) => false,
+        Some(_) => is_one_value || letters().all(|letter| letter.is_ascii_uppercase()),
         None => false,
     };
     let is_code = is_spelt_as_code
         || key.contains(['_', '.', '/'])
         || key != written
-        || matches!(words.next(), Some("|" | "|-" | "|+" | ">" | ">-" | ">+"));
+        || matches!(value, Some("|" | "|-" | "|+" | ">" | ">-" | ">+"));
     (is_name && is_code && !key.ends_with('.') || key == "<<").then_some(key)
 }
 

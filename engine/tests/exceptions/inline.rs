@@ -176,6 +176,8 @@ fn a_comment_does_not_pass_over_what_is_commented_out() {
         ("host", "  # DB_PASSWORD: a"),
         ("host", "  # db-password: a"),
         ("host", "  # PASSWORD: old"),
+        ("host", "  # Password: old"),
+        ("host", "  # ApiKey: \"an old one\""),
         ("host", "  # DB-PASSWORD2: old"),
         ("host", "  # .env: |"),
         ("host", "  # 10-auth.conf: old"),
@@ -203,6 +205,7 @@ fn a_comment_does_not_pass_over_what_is_commented_out() {
         ("app", "  # NOTE: a cache\n  # WARNING: large\n  # N.B.: old\n  # APPROVED-BY: ops"),
         ("app", "  # JIRA-123: a cache\n  # KSV014: a cache\n  # 2026-01-05: agreed"),
         ("app", "  # https://a.example/b: why\n  # Justification: a cache"),
+        ("app", "  # Context: it keeps a cache\n  # Rationale: legacy\n  # Background:"),
         ("top", "# usage: kubectl apply"),
     ] {
         assert!(covered(&above(place, lines)).contains("net sys inherited"), "{lines}");
