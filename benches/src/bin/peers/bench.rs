@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use kubesift_benches::{cluster, pipeline};
 use tempfile::TempDir;
 
@@ -38,9 +38,12 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
 
 impl Bench {
     pub fn new(binary: Option<PathBuf>, corpus: Option<&Path>) -> Result<Self> {
-        let binary = binary.map_or_else(build, Ok)?.canonicalize()?;
+        let (built, scratch) = (binary.map_or_else(build, Ok)?, tempfile::tempdir()?);
+        // A copy, as an installed program is: the file that a linker has just written maps slowly.
+        let binary = scratch.path().join("kubesift");
+        fs::copy(&built, &binary).with_context(|| format!("cannot copy {built:?}"))?;
         let corpus = corpus.map_or_else(|| Ok(cluster::manifests(860, 1)), read_corpus)?;
-        Ok(Self { record: Record::default(), corpus, binary, scratch: tempfile::tempdir()? })
+        Ok(Self { record: Record::default(), corpus, binary, scratch })
     }
 
     /// The path of a file in the folder where the programs run.
@@ -109,6 +112,13 @@ fn build() -> Result<PathBuf> {
     let target = workspace().join("target");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--release", "--package", "kubesift", "--target-dir"]).arg(&target);
+    // With what `cargo run` says of this package, ring and all that uses it would be built again.
+    for (name, _) in std::env::vars_os() {
+        let starts = |start: &str| name.as_encoded_bytes().starts_with(start.as_bytes());
+        if starts("CARGO_PKG_") || starts("CARGO_MANIFEST_") {
+            cargo.env_remove(name);
+        }
+    }
     ensure!(cargo.current_dir(workspace()).status()?.success(), "kubesift did not build");
     Ok(target.join("release/kubesift"))
 }
