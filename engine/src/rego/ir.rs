@@ -169,6 +169,8 @@ pub enum Sieve {
     Strings,
     /// Those that may have the second operand as a key.
     WithKey,
+    /// The strings in which the second operand, a regular expression, finds something.
+    Matching,
 }
 
 impl Expr {

@@ -32,6 +32,22 @@ const MEANINGS: &[(&str, &str)] = &[
     ("p if every x in [] { x }", "true"),
     ("p contains k if { walk(input, [k, v]); is_string(v) }", r#"[["kind"]]"#),
     ("p contains k if { walk([input, {\"b\"}], [k, v]); v.b != 1 }", r#"[[0,"m"],[1]]"#),
+    (
+        "p := [k | walk([1, \"ab\", \"c\", [\"b\"]], [k, v]); regex.match(`[b1]$`, v)]",
+        "[[1],[3,0]]",
+    ),
+    ("p := [v | walk([\"ab\", \"c\"], [_, v]); is_string(v); regex.match(`^a`, v)]", r#"["ab"]"#),
+    (
+        "p := [v | walk([\"ab\", \"c\"], [_, v]); is_string(v); not regex.match(`a+`, v)]",
+        r#"["c"]"#,
+    ),
+    ("p := [m | walk([\"ab\", \"c\"], [_, v]); m := regex.match(`a+`, v)]", "[true,false]"),
+    (
+        "p := [m | walk([\"a1b2\", \"c\"], [_, v]); some m in regex.find_n(`\\d`, v, -1)]",
+        r#"["1","2"]"#,
+    ),
+    ("p := [v | walk([\"a\", \"c\"], [_, v]); is_string(v); regex.match(v, \"a\")]", r#"["a"]"#),
+    ("p := [v | walk([\"(\"], [_, v]); regex.match(`(`, v)]", "[]"),
     ("p := count([1 | walk(input.m, [_, v]); not v.a])", "2"),
     ("p := [x | walk(input, [_, v]); some x in v.xs]", "[3,1,3]"),
     ("p if every x in input.n { x }", ""),

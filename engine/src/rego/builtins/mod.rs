@@ -26,6 +26,7 @@ mod versions;
 pub(super) mod walk;
 mod yaml;
 
+pub(super) use patterns::regex::Pattern;
 pub use patterns::{translate_glob, translate_regex};
 
 use super::context::{Context, Outcome};

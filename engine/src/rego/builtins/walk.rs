@@ -7,7 +7,7 @@ use crate::value::{Entry, Value};
 /// Every `[path, value]` pair, parents first.
 pub fn pairs<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
     let pair = |(path, value)| Value::Array(context.arena.bump().alloc([path, value]));
-    Ok(context.arena.array(by_path(context, args[0], true, |_| true)?.children().map(pair)))
+    Ok(context.arena.array(by_path(context, args[0], true, |_| Ok(true))?.children().map(pair)))
 }
 
 /// The `wanted` among a value and all inside it, as an object keyed by their paths or else as an
@@ -16,7 +16,7 @@ pub fn by_path<'a>(
     context: &Context<'a>,
     root: Value<'a>,
     with_paths: bool,
-    wanted: impl Fn(Value<'a>) -> bool,
+    wanted: impl FnMut(Value<'a>) -> Result<bool, Stop>,
 ) -> Outcome<'a> {
     let (path, found) = (Vec::with_capacity(16), Vec::with_capacity(16));
     let mut walk = Walk { context, with_paths, wanted, path, found };
@@ -37,10 +37,10 @@ struct Walk<'w, 'a, F> {
     found: Vec<Entry<'a>>,
 }
 
-impl<'a, F: Fn(Value<'a>) -> bool> Walk<'_, 'a, F> {
+impl<'a, F: FnMut(Value<'a>) -> Result<bool, Stop>> Walk<'_, 'a, F> {
     #[inline(always)]
     fn visit(&mut self, value: Value<'a>) -> Result<(), Stop> {
-        if (self.wanted)(value) {
+        if (self.wanted)(value)? {
             if self.found.len() == self.found.capacity() {
                 budget::allocate(self.context, 4 * size_of_val(&self.found[..]))?;
             }

@@ -1,7 +1,7 @@
 //! The value of an expression in the current frame.
 
 use super::{Machine, Repeats, defined};
-use crate::rego::builtins::{Builtin, budget, walk};
+use crate::rego::builtins::{Builtin, Pattern, budget, walk};
 use crate::rego::context::{Outcome, Stop};
 use crate::rego::ir::{Branch, Collection, Each, Expr, Op, Sieve, Stmt};
 use crate::rego::nest::nest;
@@ -111,7 +111,7 @@ impl<'a> Machine<'a> {
                     _ => false,
                 }))
             }
-            (Op::Walk { paths, only }, [root, key @ ..]) => self.walk(root, paths, only, key),
+            (Op::Walk { paths, only }, [root, term @ ..]) => self.walk(root, paths, only, term),
             (Op::Build(collection), _) => self.build(collection, operands),
             (Op::Call(function), _) => {
                 let start = self.push(operands)?;
@@ -123,18 +123,25 @@ impl<'a> Machine<'a> {
     }
 
     #[inline(never)]
-    fn walk(&mut self, root: &'a Expr, paths: bool, only: Sieve, key: &'a [Expr]) -> Outcome<'a> {
+    fn walk(&mut self, root: &'a Expr, paths: bool, only: Sieve, term: &'a [Expr]) -> Outcome<'a> {
         let (root, context) = (self.eval(root)?, &self.context);
-        let key = key.first().and_then(Expr::as_const).and_then(Value::as_str);
-        match (only, key) {
-            (Sieve::Strings, _) => walk::by_path(context, root, paths, |it| it.as_str().is_some()),
+        match (only, term.first().and_then(Expr::as_const).and_then(Value::as_str)) {
+            (Sieve::Strings, _) => {
+                walk::by_path(context, root, paths, |it| Ok(it.as_str().is_some()))
+            }
             (Sieve::WithKey, Some(key)) => {
                 // What a set holds is left to the statement that follows.
                 let may_have =
-                    |it: Value<'_>| matches!(it, Value::Set(_)) || it.field(key).is_some();
+                    |it: Value<'_>| Ok(matches!(it, Value::Set(_)) || it.field(key).is_some());
                 walk::by_path(context, root, paths, may_have)
             }
-            _ => walk::by_path(context, root, paths, |_| true),
+            (Sieve::Matching, Some(source)) => {
+                let mut pattern = Pattern::new(source);
+                walk::by_path(context, root, paths, |it| {
+                    it.as_str().map_or(Ok(false), |text| pattern.is_match(context, text))
+                })
+            }
+            _ => walk::by_path(context, root, paths, |_| Ok(true)),
         }
     }
 

@@ -36,9 +36,14 @@ pub fn searched_for(previous: Option<&Stmt>, test: &Expr) -> Option<Found> {
 /// to fail. True if that leaves the statement nothing to do.
 pub fn sieve_walk(stmt: &mut Stmt, next: &Stmt) -> bool {
     let Stmt::Each(each) = stmt else { return false };
-    let Expr::Apply(Op::Walk { only: only @ Sieve::All, .. }, operands) = &mut each.domain else {
+    let Expr::Apply(Op::Walk { only, .. }, operands) = &mut each.domain else { return false };
+    if let (Sieve::All | Sieve::Strings, Some(pattern)) = (*only, needed_match(next, each.value)) {
+        *only = Sieve::Matching;
+        operands.push(pattern.clone());
+    }
+    if *only != Sieve::All {
         return false;
-    };
+    }
     match next {
         Stmt::Test(Expr::Apply(Op::Builtin(test), tested))
             if test.name == "is_string"
@@ -55,6 +60,19 @@ pub fn sieve_walk(stmt: &mut Stmt, next: &Stmt) -> bool {
         Stmt::Forget(_) | Stmt::Supply(..) => {}
     }
     *only == Sieve::Strings
+}
+
+/// A constant pattern that must match the variable for the statement to have a solution.
+fn needed_match(stmt: &Stmt, variable: Slot) -> Option<&Expr> {
+    let (call, searches) = match stmt {
+        Stmt::Test(test) => (test, ["regex.match", "re_match"]),
+        Stmt::Each(each) => (&each.domain, ["regex.find_n", "regex.find_all_string_submatch_n"]),
+        _ => return None,
+    };
+    let Expr::Apply(Op::Builtin(search), operands) = call else { return None };
+    let [pattern, Expr::Local(text), ..] = &operands[..] else { return None };
+    let is_constant = pattern.as_const().and_then(Value::as_str).is_some();
+    (searches.contains(&search.name) && is_constant && *text == variable).then_some(pattern)
 }
 
 /// A key that the variable must have for the expression to be defined.

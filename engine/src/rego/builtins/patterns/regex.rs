@@ -29,13 +29,32 @@ fn pay_for_groups(context: &Context<'_>, groups: &Captures<'_>) -> Result<(), St
 }
 
 pub fn is_match<'a>(context: &Context<'a>, args: &[Value<'a>]) -> Outcome<'a> {
-    let (pattern, text) = (string(args[0])?, string(args[1])?);
-    if let Some(found) = match_plain_text(pattern, text) {
-        context.spend((pattern.len() + text.len()) / 16)?;
-        return Ok(Value::Bool(found));
+    Pattern::new(string(args[0])?).is_match(context, string(args[1])?).map(Value::Bool)
+}
+
+/// A pattern to try on many texts. It is looked up once, when the first of them needs it.
+pub struct Pattern<'p> {
+    source: &'p str,
+    compiled: Option<Rc<Compiled>>,
+}
+
+impl<'p> Pattern<'p> {
+    pub fn new(source: &'p str) -> Self {
+        Self { source, compiled: None }
     }
-    let compiled = prepare(context, pattern, text)?;
-    Ok(Value::Bool(compiled.regex.is_match(text)))
+
+    #[inline]
+    pub fn is_match(&mut self, context: &Context<'_>, text: &str) -> Result<bool, Stop> {
+        if let Some(compiled) = &self.compiled {
+            compiled.pay(context, text.len())?;
+            return Ok(compiled.regex.is_match(text));
+        }
+        if let Some(found) = match_plain_text(self.source, text) {
+            context.spend((self.source.len() + text.len()) / 16)?;
+            return Ok(found);
+        }
+        Ok(self.compiled.insert(prepare(context, self.source, text)?).regex.is_match(text))
+    }
 }
 
 /// Decides a pattern that is only text and anchors, which then need not be compiled.
