@@ -276,10 +276,12 @@ impl<'a> Builder<'a> {
 
     /// Sorts the innermost map's entries, and keeps the last of those with equal keys.
     fn sort_entries(&mut self, first: usize) -> Result<(), Fault> {
-        if self.slots[first..].is_sorted_by(|a, b| a.key < b.key) {
+        // The first byte decides most comparisons, with no call.
+        let rank = |slot: &Slot<'a>| (slot.key.bytes().next(), slot.key);
+        if self.slots[first..].is_sorted_by(|a, b| rank(a) < rank(b)) {
             return Ok(());
         }
-        self.slots[first..].sort_by_key(|slot| slot.key);
+        self.slots[first..].sort_by_key(rank);
         let mut last = first;
         for next in first + 1..self.slots.len() {
             if self.slots[last].key != self.slots[next].key {
