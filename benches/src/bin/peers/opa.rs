@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write as _;
 use std::fs;
 use std::path::Path;
+use std::process::{self, Command};
 
 use anyhow::{Context, Result, ensure};
 use kubesift_benches::pipeline;
@@ -32,11 +33,10 @@ pub fn same_rego(bench: &mut Bench) -> Result<()> {
     ];
     for (name, pack, dialect) in packs {
         write_pack(bench, pack)?;
-        let ours = bench.run(
-            "taskset -c 0 kubesift audit list.json --no-builtin-checks --checks pack --format json",
-        );
+        let ours =
+            bench.run("kubesift audit list.json --no-builtin-checks --checks pack --format json");
         let theirs = bench.run(&format!(
-            "taskset -c 0 opa eval {dialect} -f raw -d pack -d driver -i list.json data.driver.all"
+            "opa eval {dialect} -f raw -d pack -d driver -i list.json data.driver.all"
         ));
         let (found, expected) =
             (our_findings(&ours.output()?)?, their_findings(&theirs.output()?)?);
@@ -45,14 +45,27 @@ pub fn same_rego(bench: &mut Bench) -> Result<()> {
             differences.is_empty() && !found.is_empty(),
             "OPA's findings differ: {differences:?}"
         );
-        bench.compare(
-            &format!("OPA, {name}, {} equal findings", found.len()),
-            &ours,
-            &theirs,
-            Target::AtLeast(30.0),
-        )?;
+        let name = format!("OPA, {name}, {} equal findings", found.len());
+        on_one_core(|| bench.compare(&name, &ours, &theirs, Target::AtLeast(30.0)))?;
     }
     Ok(())
+}
+
+/// The processes that `work` starts inherit one core. With taskset before each, its start would be
+/// timed too.
+fn on_one_core(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    let taskset = |mask: Option<&str>| {
+        let own = process::id().to_string();
+        let output = Command::new("taskset").arg("--pid").args(mask).arg(own).output();
+        let output = output.context("cannot run taskset")?;
+        ensure!(output.status.success(), "taskset failed: {output:?}");
+        Ok(String::from_utf8(output.stdout)?)
+    };
+    let before = taskset(None)?;
+    taskset(Some("1"))?;
+    let outcome = work();
+    taskset(before.split_whitespace().last())?;
+    outcome
 }
 
 /// Copies a pack's modules to `pack`, and writes to `driver` the query that runs its checks in OPA:
